@@ -1,0 +1,1 @@
+"""Validation, rejection, explanation, attribution, dating and reproduction."""

@@ -1,0 +1,13 @@
+"""Names for the kinds of array that pass between modules."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Pixels = NDArray[np.uint8]
+"""A picture as a viewer shows it: (h, w) grey or (h, w, 3) colour, 255 for white."""
+Labels = NDArray[Any]

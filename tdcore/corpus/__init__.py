@@ -1,0 +1,1 @@
+"""Letters and their metadata: readers, dates, data sets and the project file."""

@@ -1,0 +1,1 @@
+"""From page photographs to letters: transcriptions, lines, alignment and spotting."""

@@ -1,0 +1,1 @@
+"""Ink normalisation, stroke directions, Simard's tangents and virtual data."""

@@ -1,0 +1,22 @@
+"""Limits of size. Input past one of them is refused before any work is done on it."""
+
+MAX_PIXELS = 400_000_000
+"""Pixels in one image."""
+
+MAX_ARCHIVE_BYTES = 8 * 1024**3
+"""Bytes that a zip may unpack to."""
+
+MAX_FILE_BYTES = 2 * 1024**3
+"""Bytes in one image or model file, unpacked."""
+
+MAX_TABLE_BYTES = 256 * 1024**2
+"""Bytes in one table, unpacked."""
+
+MAX_ROWS = 500_000
+"""Rows in a table, and letters in a corpus."""
+
+MAX_CLASSES = 2_000
+"""Classes in one model."""
+
+MAX_XML_BYTES = 64 * 1024**2
+"""Bytes in one ALTO or PAGE file."""

@@ -1,0 +1,1 @@
+"""The tangent model, its distances, and one module a classifier."""
