@@ -1,0 +1,148 @@
+"""What all the classifiers share: input checks, training in steps, and the nearest class."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import TransformerTags
+from sklearn.utils.validation import check_is_fitted
+
+from tdcore.arrays import Floats, Ints, Labels
+from tdcore.errors import InputError
+from tdcore.limits import MAX_CLASSES
+
+_BATCH = 4096
+
+
+@dataclass(frozen=True)
+class Step:
+    """How far a fit has come."""
+
+    fraction: float
+    message: str
+
+
+def _as_floats(X: ArrayLike) -> Floats:
+    try:
+        values = np.ascontiguousarray(X, dtype=np.float32)
+    except (TypeError, ValueError) as error:
+        raise InputError("The images must be arrays of numbers, all of one size.") from error
+    if values.size == 0:
+        raise InputError("There are no images: the input is empty.")
+    if values.ndim not in (2, 3):
+        raise InputError(f"Images must have the shape (n, h, w) or (n, d), not {values.shape}.")
+    finite = np.isfinite(values).reshape(len(values), -1).all(axis=1)
+    if not finite.all():
+        raise InputError(f"Image {np.argmin(finite)} holds NaN or infinity. Remove or mend it.")
+    return values
+
+
+def _size(shape: tuple[int, ...]) -> str:
+    return " x ".join(map(str, shape))
+
+
+class DistanceClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier that names the nearest class.
+
+    A subclass writes `_fit_steps` and `_distances`. Both get checked float32 input, (n, h, w)
+    or (n, d) as it was at fit time.
+    """
+
+    classes_: Labels
+    input_shape_: tuple[int, ...]
+    n_features_in_: int
+
+    def _needs_geometry(self) -> bool:
+        """Whether the input must be (n, h, w)."""
+        return False
+
+    def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Step]:
+        """Fit to labels given as indices into `classes_`, yielding now and then."""
+        raise NotImplementedError
+
+    def _distances(self, X: Floats) -> Floats:
+        """The distance (n, classes) of one batch to each class."""
+        raise NotImplementedError
+
+    def _nearest_images(self, X: Floats, codes: Ints) -> Floats | None:
+        """The point of class `codes[i]` that is nearest to `X[i]`, if it can be drawn."""
+        return None
+
+    def fit_steps(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None
+    ) -> Iterator[Step]:
+        """Fit step by step. Letters of one group, such as a document, are held out together."""
+        values, labels = _as_floats(X), np.asarray(y)
+        if labels.shape != (len(values),):
+            raise InputError(f"There are {len(values)} images but {labels.size} labels.")
+        if groups is not None and np.shape(groups) != labels.shape:
+            raise InputError(f"There are {len(values)} images but {np.size(groups)} groups.")
+        if any(label is None or label != label for label in labels.tolist()):  # noqa: PLR0124
+            raise InputError("A label is missing (None or NaN). Leave those images out.")
+        if values.ndim == 2 and self._needs_geometry():
+            raise InputError(
+                f"{type(self).__name__} with these settings needs images of shape (n, h, w), "
+                f"not flat rows of shape {values.shape}. Reshape them."
+            )
+        classes, codes = np.unique(labels, return_inverse=True)
+        if len(classes) < 2:
+            raise InputError(
+                f"There is only one class ({classes[0]}). Training needs at least two classes."
+            )
+        if len(classes) > MAX_CLASSES:
+            raise InputError(f"There are {len(classes):,} classes; the limit is {MAX_CLASSES:,}.")
+        self.classes_ = classes
+        self.input_shape_ = values.shape[1:]
+        self.n_features_in_ = values[0].size
+        return self._fit_steps(values, codes, None if groups is None else np.asarray(groups))
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fit to images (n, h, w) with ink = 1, and their labels."""
+        deque(self.fit_steps(X, y, groups), maxlen=0)
+        return self
+
+    def _checked(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        values = _as_floats(X)
+        shape, expected = values.shape[1:], tuple(self.input_shape_)
+        flattened = len(shape) != len(expected) and values[0].size == self.n_features_in_
+        if shape != expected and not flattened:
+            raise InputError(
+                f"The images have size {_size(shape)}, but the model was trained on "
+                f"{_size(expected)}. Resize them to match."
+            )
+        return values.reshape(len(values), *expected)
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """The distance (n, classes) of each image to each class. Lower is nearer."""
+        values = self._checked(X)
+        batches = range(0, len(values), _BATCH)
+        return np.concatenate([self._distances(values[at : at + _BATCH]) for at in batches])
+
+    def costs(self, X: ArrayLike) -> Floats:
+        """Distances on a scale where differences matter: their log, unless they are one already."""
+        return np.log(np.maximum(self.transform(X), 1e-12))
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The nearest class of each image. Nothing is rejected here."""
+        nearest = self.transform(X).argmin(axis=1)
+        return self.classes_[nearest]
+
+    def nearest_images(self, X: ArrayLike, labels: ArrayLike) -> Floats | None:
+        """For each image, the nearest point on the model of its label; None if not drawable."""
+        values, wanted = self._checked(X), np.asarray(labels)
+        unknown = np.setdiff1d(wanted, self.classes_)
+        if unknown.size:
+            raise InputError(f"The model has no class {unknown[0]}.")
+        nearest = self._nearest_images(values, np.searchsorted(self.classes_, wanted))
+        return None if nearest is None else nearest.reshape(values.shape)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        tags.transformer_tags = TransformerTags(preserves_dtype=["float32"])
+        return tags
