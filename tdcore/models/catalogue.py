@@ -1,0 +1,82 @@
+"""The classifiers that a user can choose by name, on a page or on the command line."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import tdcore
+
+if TYPE_CHECKING:
+    from tdcore.models.base import DistanceClassifier
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    """A classifier's name in words, one sentence on it, and a way to make an unfitted one."""
+
+    title: str
+    summary: str
+    build: Callable[[], "DistanceClassifier"]
+
+
+def _kernel(covariance: str, words: str) -> ModelKind:
+    return ModelKind(
+        f"Kernel density, {words}",
+        f"A Gaussian around every training letter; its covariance is {words}.",
+        lambda: tdcore.KernelDensityClassifier(covariance=covariance),
+    )
+
+
+# Each class is looked up only when it is built, so that listing the names loads no model.
+MODELS: dict[str, ModelKind] = {
+    "td-neuron": ModelKind(
+        "TD-neuron",
+        "A centroid and tangents for each class, trained to tell the classes apart.",
+        lambda: tdcore.TDNeuronClassifier(),
+    ),
+    "hss": ModelKind(
+        "HSS",
+        "A centroid and tangents for each class, fitted to that class alone.",
+        lambda: tdcore.HSSClassifier(),
+    ),
+    "nearest": ModelKind(
+        "Nearest neighbour",
+        "The training letter that is nearest once both may shift, turn, stretch and thicken.",
+        lambda: tdcore.TangentNeighborsClassifier(),
+    ),
+    "local-tangent": ModelKind(
+        "Local tangent",
+        "A tangent model made for each letter from its neighbours. The most accurate on digits.",
+        lambda: tdcore.LocalTangentClassifier(),
+    ),
+    "kernel-diagonal": _kernel("diagonal", "diagonal"),
+    "kernel-n1": _kernel("n1", "band N1"),
+    "kernel-n2": _kernel("n2", "band N2"),
+    "kernel-full": _kernel("full", "full"),
+    "kernel-tangent": _kernel("tangent", "tangent-structured"),
+    "kernel-virtual": ModelKind(
+        "Kernel density, tangents and virtual data",
+        "The tangent kernel density, with every letter also shifted a pixel each way.",
+        lambda: tdcore.KernelDensityClassifier(covariance="tangent", virtual=True),
+    ),
+    "mixture": ModelKind(
+        "Gaussian mixture, tangents",
+        "Several Gaussians for each class, compared with a letter by tangent distance.",
+        lambda: tdcore.MixtureDensityClassifier(),
+    ),
+    "mixture-virtual": ModelKind(
+        "Gaussian mixture, tangents and virtual data",
+        "The tangent mixture, with every letter also shifted a pixel each way.",
+        lambda: tdcore.MixtureDensityClassifier(virtual=True),
+    ),
+    "diabolo": ModelKind(
+        "Diabolo",
+        "A small network for each class that redraws a letter; the best redrawing wins.",
+        lambda: tdcore.DiaboloClassifier(),
+    ),
+    "td-network": ModelKind(
+        "TD network",
+        "A layer of TD-neurons, trained together with a network that reads their outputs.",
+        lambda: tdcore.TDNetworkClassifier(),
+    ),
+}
