@@ -1,0 +1,139 @@
+"""What is known of a page, and what is cut from it.
+
+Points are (x, y) in the photograph's own pixels, upright as a viewer shows it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from tdcore.arrays import Pixels
+from tdcore.corpus.letters import Skipped
+
+Points = tuple[tuple[float, float], ...]
+
+DOUBTFUL_BELOW = 0.5
+"""A cut of lower confidence waits for review, and stays out of the models until accepted."""
+
+
+class Box(NamedTuple):
+    """An upright rectangle of whole pixels."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+def rectangle(x: float, y: float, width: float, height: float) -> Points:
+    """A box as a polygon."""
+    return (x, y), (x + width, y), (x + width, y + height), (x, y + height)
+
+
+def _scaled(points: Points, across: float, down: float) -> Points:
+    return tuple((x * across, y * down) for x, y in points)
+
+
+@dataclass(frozen=True)
+class Glyph:
+    """One letter or ligature, with the outline that a file gives it."""
+
+    text: str
+    polygon: Points
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of writing. It needs a polygon (a `rectangle` will do) or a baseline, or both.
+
+    `text` is in reading order. Hebrew and Arabic are read from the right without being marked.
+    """
+
+    text: str = ""
+    polygon: Points = ()
+    baseline: Points = ()
+    glyphs: tuple[Glyph, ...] = ()
+    right_to_left: bool = False
+
+    def scaled(self, across: float, down: float) -> "Line":
+        """The same line on a resized page."""
+        return replace(
+            self,
+            polygon=_scaled(self.polygon, across, down),
+            baseline=_scaled(self.baseline, across, down),
+            glyphs=tuple(
+                Glyph(g.text, _scaled(g.polygon, across, down)) for g in self.glyphs
+            ),
+        )
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A page's lines, in the units of `size`: the (width, height) stated for the page, if any."""
+
+    lines: tuple[Line, ...]
+    size: tuple[float, float] | None = None
+    image_name: str = ""
+
+    def lines_on(self, width: int, height: int) -> tuple[Line, ...]:
+        """The lines in the pixels of a photograph of this size."""
+        if self.size is None or self.size == (width, height):
+            return self.lines
+        return tuple(
+            line.scaled(width / self.size[0], height / self.size[1])
+            for line in self.lines
+        )
+
+
+@dataclass(frozen=True)
+class Page:
+    """A photograph and its transcription, read only when they are needed.
+
+    `name` is the image's file name. `read_image` gives the bytes of its file. A page has a layout
+    (ALTO or PAGE), or plain text with a line for each line of writing, or neither.
+    """
+
+    name: str
+    document: str
+    read_image: Callable[[], bytes]
+    read_layout: Callable[[], Layout] | None = None
+    read_text: Callable[[], str] | None = None
+
+    @property
+    def title(self) -> str:
+        """Names the page among those of all documents."""
+        return f"{self.document}/{self.name}"
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A letter cut from a page.
+
+    `line` counts the page's lines from 1, and `position` the letters of that line from 1.
+    `confidence` runs from 0 to 1. `crop` has the neighbouring strokes faded; `untouched` is the
+    same piece of the photograph as it is. `marks` holds the combining marks written on the letter.
+    """
+
+    letter: str
+    box: Box
+    confidence: float
+    line: int
+    position: int
+    crop: Pixels
+    untouched: Pixels
+    marks: str = ""
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether the cut should be reviewed before a model sees it."""
+        return self.confidence < DOUBTFUL_BELOW
+
+
+@dataclass(frozen=True, eq=False)
+class PageHarvest:
+    """What came of one page: its cuts, its lines in its own pixels, and what was left out."""
+
+    page: Page
+    cuts: tuple[Cut, ...] = ()
+    lines: tuple[Line, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
