@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -31,14 +32,15 @@ class Split:
 
 def letter_groups(corpus: Corpus, by_document: bool = True) -> Ints:
     """A number for each letter, shared by the letters of a document and by copies of a crop."""
-    crops = np.unique(corpus.fingerprints, return_inverse=True)[1]
+    # Numbered by document name and then by row, so a split does not depend on the pixels' values.
+    crops = pd.factorize(corpus.fingerprints)[0]
     if not by_document:
         return crops
     names = corpus.column("document")
     known = names != ""
-    documents = len(corpus) + np.unique(names, return_inverse=True)[1]
+    documents, crops = np.unique(names, return_inverse=True)[1], crops + len(corpus)
     links = coo_array(
-        (np.ones(known.sum()), (crops[known], documents[known])), shape=(2 * len(corpus),) * 2
+        (np.ones(known.sum()), (documents[known], crops[known])), shape=(2 * len(corpus),) * 2
     )
     return np.unique(connected_components(links, directed=False)[1][crops], return_inverse=True)[1]
 
