@@ -20,3 +20,9 @@ MAX_CLASSES = 2_000
 
 MAX_XML_BYTES = 64 * 1024**2
 """Bytes in one ALTO or PAGE file."""
+
+MAX_COLUMNS = 1_000
+"""Columns in a table."""
+
+MAX_FILES = 1_100_000
+"""Files in a folder or zip: two crops for each letter, and some to spare."""
