@@ -8,6 +8,7 @@ from tdcore.corpus.digits import MNIST_FILES, USPS_FILES, read_digits, read_nist
 from tdcore.corpus.download import RemoteFile, is_fetched
 from tdcore.corpus.greek import GREEK_FILES, read_greek
 from tdcore.corpus.letters import Corpus
+from tdcore.corpus.teaching.alphabet import draw_alphabet
 from tdcore.errors import InputError
 from tdcore.progress import Progress, silent
 
@@ -38,6 +39,13 @@ _GREEK_CREDIT = (
 )
 
 DATASETS: dict[str, DataSet] = {
+    "teaching": DataSet(
+        "Teaching alphabet (simulated)",
+        "2,880 simulated Latin letters: 48 dated books by 16 scribes, in four scripts.",
+        "Simulated: Tangent Scriptorium draws these letters with a model of a broad nib. "
+        "The scribes, books and dates are invented.",
+        lambda files, progress: draw_alphabet(progress),
+    ),
     "hell-char": DataSet(
         "Hell-Char: Greek papyri",
         "13,014 letters from 144 dated papyri, 310 to 3 BC.",

@@ -1,0 +1,1 @@
+"""A simulated scriptorium: letters and pages whose every variation is known."""
