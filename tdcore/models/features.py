@@ -1,0 +1,129 @@
+"""The space in which a tangent model lives, and the way back from it to pictures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdcore.arrays import Floats, Ints
+from tdcore.errors import InputError
+from tdcore.imaging.filters import smooth
+from tdcore.imaging.strokes import stroke_directions
+from tdcore.imaging.tangents import orthonormal_tangents, orthonormalise
+from tdcore.imaging.virtual import distort, warp
+from tdcore.models.files import storable
+from tdcore.models.subspace import principal_tangents
+
+_BATCH = 1024
+_VOTING_SHIFTS = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)]) / 32
+STROKE_DIMENSIONS = 256
+TUNE = dict(PixelSpace=0.7,StrokeSpace=1.4)
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class PixelSpace:
+    """The pixels themselves, blurred by `smoothing`. A model here is its own picture."""
+
+    smoothing: float = 0.0
+
+    def encode(self, X: Floats) -> Floats:
+        """Points (n, d) for images (n, h, w) or rows (n, d)."""
+        return (smooth(X, self.smoothing) if X.ndim == 3 else X).reshape(len(X), -1)
+
+    def views(self, X: Floats) -> list[Floats]:
+        """The versions of the images that vote on their class."""
+        return [X]
+
+    def own_tangents(self, images: Floats) -> Floats:
+        """An orthonormal basis (n, 7, d) of Simard's tangents at each image."""
+        sigma = max(TUNE.get('sg',0.75), max(images.shape[1:]) / 24)
+        return orthonormal_tangents(images, sigma)
+
+    def draw(self, points: Floats) -> Floats:
+        """The pixels (..., h * w) of points (..., d)."""
+        return points
+
+    def draw_change(self, directions: Floats) -> Floats:
+        """What moving along directions (..., d) does to the pixels."""
+        return directions
+
+
+def _strokes(images: Floats) -> Floats:
+    return stroke_directions(images, directions=12)
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class StrokeSpace:
+    """Stroke directions on their principal axes. Pictures are renderings, by linear regression."""
+
+    mean: Floats
+    axes: Floats
+    mean_image: Floats
+    renderer: Floats
+
+    def encode(self, X: Floats) -> Floats:
+        """Points (n, d) for images (n, h, w)."""
+        batches = (X[at : at + _BATCH] for at in range(0, len(X), _BATCH))
+        return np.concatenate([(_strokes(batch) - self.mean) @ self.axes.T for batch in batches])
+
+    def views(self, X: Floats) -> list[Floats]:
+        """The versions of the images that vote on their class: as given, and shifted four ways."""
+        return [X, *(warp(X, np.eye(2), shift) for shift in _VOTING_SHIFTS)]
+
+    def own_tangents(self, images: Floats) -> Floats:
+        """Simard's tangents carried into this space by finite differences, (n, 7, d)."""
+        steps = PixelSpace().own_tangents(images).reshape(len(images), 7, *images.shape[1:])
+        steps *= 0.2 * np.linalg.norm(images, axis=(1, 2))[:, None, None, None]
+        changes = [
+            self.encode(images + step) - self.encode(images - step) for step in steps.swapaxes(0, 1)
+        ]
+        return orthonormalise(np.stack(changes, axis=1))
+
+    def draw(self, points: Floats) -> Floats:
+        """The pixels (..., h * w) of points (..., d)."""
+        return self.mean_image + self.draw_change(points)
+
+    def draw_change(self, directions: Floats) -> Floats:
+        """What moving along directions (..., d) does to the pixels."""
+        return directions @ self.renderer
+
+
+Space = PixelSpace | StrokeSpace
+
+
+def fit_space(features: str, X: Floats, smoothing: float, rng: np.random.Generator) -> Space:
+    """The space called `features`, fitted to a sample of the images and of distorted copies."""
+    if features == "pixels":
+        return PixelSpace(smoothing)
+    if features != "strokes":
+        raise InputError(f'features must be "pixels" or "strokes", not {features!r}.')
+    sample = X[rng.permutation(len(X))[:2500]]
+    sample = np.concatenate([sample, distort(X[rng.integers(len(X), size=2500)], rng)])
+    strokes, pixels = _strokes(sample), sample.reshape(len(sample), -1)
+    mean, mean_image = strokes.mean(axis=0), pixels.mean(axis=0)
+    strokes -= mean
+    axes = principal_tangents(strokes, min(STROKE_DIMENSIONS, strokes.shape[1]))
+    points = strokes @ axes.T
+    # The axes are uncorrelated, so the regression is one division an axis.
+    power = (points * points).sum(axis=0)
+    renderer = points.T @ (pixels - mean_image) / (power + 0.01 * power.mean() + 1e-9)[:, None]
+    return StrokeSpace(mean, axes, mean_image, renderer)
+
+
+def copy_sources(codes: Ints, total: int, each: int) -> Ints:
+    """Which images to copy to reach about `total` in all, and at least `each` in every class."""
+    counts = np.bincount(codes)
+    wanted = np.maximum(counts * max(1, round(total / len(codes))), each) - counts
+    return np.concatenate(
+        [np.resize(np.flatnonzero(codes == code), wanted[code]) for code in np.flatnonzero(counts)]
+    )
+
+
+def encode_copies(
+    space: Space, X: Floats, sources: Ints, rng: np.random.Generator, out: Floats
+) -> None:
+    """Write to `out` the points of a randomly distorted copy of each image in `X[sources]`."""
+    strength = TUNE[type(space).__name__]
+    for at in range(0, len(sources), _BATCH):
+        out[at : at + _BATCH] = space.encode(distort(X[sources[at : at + _BATCH]], rng, strength))

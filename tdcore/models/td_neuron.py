@@ -1,0 +1,222 @@
+"""The TD-neuron classifier of Sona, Sperduti and Starita."""
+
+import copy
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from tdcore.arrays import Floats, Ints, Labels
+from tdcore.errors import InputError
+from tdcore.models.construction import PATIENCE, Construction, Snapshot, best_size
+from tdcore.models.features import copy_sources, encode_copies, fit_space
+from tdcore.models.holdout import hold_out
+from tdcore.models.objectives import Competitive, Objective, Paper
+from tdcore.models.subspace import principal_tangents, squared_distances
+from tdcore.models.tangent_model import TangentModelClassifier, check_choice, check_count, spreads
+
+MOST_TANGENTS = 24
+TUNE = dict(small=3000, each=30, total={"pixels": 12000, "strokes": 100000}, steps={"pixels": 300, "strokes": 1200}, lb=5, few=12, mult=60)
+
+
+def _share_out(points: Floats, codes: Ints, per_class: int, seed: int) -> tuple[Ints, Ints]:
+    """Each letter's neuron, by k-means within its class, and each neuron's class."""
+    if per_class == 1:
+        return codes, np.unique(codes)
+    from sklearn.cluster import KMeans  # noqa: PLC0415  (slow to import, and seldom needed)
+
+    members, owners = np.empty_like(codes), list[int]()
+    for code in np.unique(codes):
+        own = points[codes == code]
+        count = min(per_class, len(np.unique(own, axis=0)))
+        members[codes == code] = len(owners) + KMeans(count, random_state=seed).fit_predict(own)
+        owners += [code] * count
+    return members, np.array(owners)
+
+
+class TDNeuronClassifier(TangentModelClassifier):
+    """One tangent-distance neuron a class: a centroid and tangents, learnt to tell classes apart.
+
+    Parameters
+    ----------
+    n_tangents : int or "auto"
+        "auto" holds out a fifth of the letters and adds tangents while their accuracy rises.
+    objective : "competitive" or "paper"
+        "paper" is equation 3, each class against the rest. "competitive" is the cross-entropy of
+        softmax(-beta log net), with a last joint pass on the letters and distorted copies.
+    features : "pixels" or "strokes"
+        Stroke directions are more accurate, and need images (n, h, w).
+    random_state : int or None
+        Seeds the starting tangents, the held-out letters and the distortions.
+    algorithm : "constructive" or "joint"
+        One tangent at a time (section 5), or all at once (section 4, for a fixed number).
+    polish : bool
+        Whether the competitive construction ends with the joint pass.
+    n_neurons : int
+        Neurons a class, for classes that hold several forms.
+    beta, pull : float
+        The sharpness of the competition, and the weight of each letter's distance to its class.
+
+    Attributes
+    ----------
+    centroids_ : (models, d)
+    tangents_ : (models, k, d)
+    steepness_ : (models,)
+        Alpha in equation 2. Distances are alpha times net, so the nearest has the highest output.
+    held_out_accuracy_ : list of float
+        With 0, 1, 2, ... tangents; NaN where nothing was held out.
+    stop_reason_ : str
+    """
+
+    def __init__(
+        self,
+        n_tangents: int | str = "auto",
+        objective: str = "competitive",
+        features: str = "pixels",
+        random_state: int | None = None,
+        *,
+        algorithm: str = "constructive",
+        polish: bool = True,
+        n_neurons: int = 1,
+        beta: float = 8.0,
+        pull: float = 0.02,
+    ) -> None:
+        self.n_tangents = n_tangents
+        self.objective = objective
+        self.features = features
+        self.random_state = random_state
+        self.algorithm = algorithm
+        self.polish = polish
+        self.n_neurons = n_neurons
+        self.beta = beta
+        self.pull = pull
+
+    def _check_settings(self) -> None:
+        check_choice("objective", self.objective, ("competitive", "paper"))
+        check_choice("algorithm", self.algorithm, ("constructive", "joint"))
+        check_count("n_neurons", self.n_neurons, 1)
+        if self.n_tangents != "auto":
+            check_count("n_tangents", self.n_tangents, 0)
+        elif self.algorithm == "joint":
+            raise InputError("Joint training cannot choose a size. Set n_tangents to a number.")
+
+    def _objective(self, members: Ints, owners: Ints) -> Objective:
+        own = owners[:, None] == owners[members]
+        if self.objective == "competitive":
+            return Competitive(own, self.beta, self.pull, TUNE["lb"])
+        targets = np.arange(len(owners))[:, None] == members
+        return Paper(targets, targets | ~own)
+
+    def _with_copies(
+        self, X: Floats, points: Floats, codes: Ints, rows: Ints, total: int, rng: np.random.Generator
+    ) -> tuple[Floats, Ints]:
+        """Some of the letters, with distorted copies up to about `total`, and their classes."""
+        if X.ndim == 2 or self.objective == "paper" or len(rows) == 0:
+            return points[rows], codes[rows]
+        total = min(total, TUNE["mult"] * len(rows))
+        sources = rows[copy_sources(codes[rows], total, TUNE["each"])]
+        everything = np.empty((len(rows) + len(sources), points.shape[1]), np.float32)
+        everything[: len(rows)] = points[rows]
+        encode_copies(self.space_, X, sources, rng, out=everything[len(rows) :])
+        return everything, codes[np.concatenate([rows, sources])]
+
+    def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Snapshot]:
+        self._check_settings()
+        self._warn_of_single_examples(codes)
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        rng = np.random.default_rng(seed)
+        self.space_ = fit_space(self.features, X, 0.0, rng)
+        points = self.space_.encode(X)
+
+        held = np.zeros(len(X), bool)
+        if self.n_tangents == "auto" and np.median(np.bincount(codes)) >= TUNE["few"]:
+            held = hold_out(codes, groups, 5, rng)
+        training, training_codes = self._with_copies(
+            X, points, codes, np.flatnonzero(~held), TUNE["small"], rng
+        )
+        members, self.owners_ = _share_out(training, training_codes, self.n_neurons, seed)
+        run = Construction(
+            np.concatenate([training, points[held]]) if held.any() else training,
+            members,
+            self.owners_,
+            codes[held],
+            self._objective(members, self.owners_),
+            rng,
+        )
+        # k tangents fit k + 1 letters exactly, so the typical neuron's letters cap k for all.
+        room = min(int(np.median(np.bincount(members))) - 1, points.shape[1] // 2)
+        steps = self._train(run, max(room, 0), X, points, codes)
+        for number, snapshot in enumerate(steps):
+            yield replace(snapshot, fraction=number / (number + 80))
+        self.spreads_ = spreads(training, members, self.tangents_)
+        if self.algorithm == "constructive":
+            self.family_spreads_ = spreads(training, members, self.family_tangents_)
+
+    def _construct(self, run: Construction, room: int) -> Generator[Snapshot, None, Snapshot]:
+        automatic = len(run.held_codes) > 0
+        wanted = MOST_TANGENTS if automatic else 8
+        wanted = wanted if self.n_tangents == "auto" else int(self.n_tangents)
+        family = yield from run.grow(min(wanted, room), automatic)
+        built = len(family) - 1
+        size = best_size(family) if automatic else built
+        self.family_centroids_, self.family_tangents_ = family[-1].centroids, family[-1].tangents
+        self.family_steepness_ = np.array([member.steepness for member in family])
+        self.held_out_accuracy_ = [member.accuracy for member in family]
+        if built - size >= PATIENCE:
+            reason = f"{PATIENCE} more tangents did not raise held-out accuracy"
+        elif built < wanted:
+            reason = "the letters are too few or too small to support more"
+        elif automatic:
+            reason = f"the construction builds at most {MOST_TANGENTS}"
+        elif self.n_tangents == "auto":
+            reason = "there are too few letters to hold any out, so the size is the usual one"
+        else:
+            reason = "that many were asked for"
+        self.stop_reason_ = f"Stopped at {size} tangent{'' if size == 1 else 's'}: {reason}."
+        return family[size]
+
+    def _train(
+        self, run: Construction, room: int, X: Floats, points: Floats, codes: Ints
+    ) -> Iterator[Snapshot]:
+        if self.algorithm == "constructive":
+            last = yield from self._construct(run, room)
+            start = np.concatenate([last.centroids[:, None], last.tangents], axis=1)
+        else:
+            start = run.joint_start(min(int(self.n_tangents), room))
+            self.stop_reason_ = "Trained the centroids and all the tangents together."
+        if self.objective == "competitive" and (self.polish or self.algorithm == "joint"):
+            pool = self._with_copies(
+                X, points, codes, np.arange(len(X)), TUNE["total"][self.features], run.rng
+            )
+            steps = int(np.clip(len(pool[0]) // 64, 100, TUNE["steps"][self.features]))
+            last = yield from run.polish(start, *pool, steps)
+        elif self.algorithm == "joint":
+            last = yield from run.descend_jointly(start)
+        self.centroids_, self.tangents_ = np.array(last.centroids), last.tangents
+        self.steepness_ = last.steepness
+
+    def _view_distances(self, X: Floats) -> Floats:
+        return super()._view_distances(X) * self.steepness_
+
+    def outputs(self, X: Floats) -> Floats:
+        """Equation 2, 1 / (1 + alpha net), for each class (n, classes). Not a probability."""
+        return 1 / (1 + self.transform(X))
+
+    def family(self) -> list[Self]:
+        """The fitted classifiers with 0, 1, 2, ... tangents, as the construction froze them.
+
+        Each is the next less its last tangent. None has had the joint pass.
+        """
+        check_is_fitted(self)
+        if self.algorithm != "constructive":
+            raise InputError("Only the constructive algorithm yields a family of models.")
+        family = [copy.copy(self) for _ in self.family_steepness_]
+        for size, member in enumerate(family):
+            member.set_params(n_tangents=size, polish=False)
+            member.centroids_, member.tangents_ = self.family_centroids_, self.family_tangents_[:, :size]
+            member.steepness_ = self.family_steepness_[size]
+            member.spreads_ = self.family_spreads_[:, :size]
+        return family
