@@ -25,7 +25,9 @@ class Pair(NamedTuple):
 
 def text_lines(text: str) -> list[str]:
     """The lines of a text that are not empty."""
-    return [line.strip() for line in unicodedata.normalize("NFC", text).splitlines() if line.strip()]
+    return [
+        line.strip() for line in unicodedata.normalize("NFC", text).splitlines() if line.strip()
+    ]
 
 
 def _width(line: Line) -> float:

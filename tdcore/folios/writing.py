@@ -128,13 +128,18 @@ def _pitch(minims: Floats) -> float:
     return 3.0 * max(2, int(np.argmax(echo < 0.3 * echo[0])))
 
 
+def survey(grey: Pixels) -> tuple[float, float]:
+    """The slope of a page's lines in degrees, and the pixels from one line to the next."""
+    scale = _SURVEY_SIDE / max(grey.shape)
+    minims = minim_map(_without_rules(ink_map(rescale(grey, scale), 25), 120))
+    angle = _skew(minims)
+    return angle, _pitch(_level(minims, angle)[0]) / scale
+
+
 def level_writing(pixels: Pixels) -> Writing:
     """Find the ink on a photograph of dark writing, and level it."""
     grey = to_grey(pixels)
-    scale = _SURVEY_SIDE / max(grey.shape)
-    survey = minim_map(_without_rules(ink_map(rescale(grey, scale), 25), 120))
-    angle = _skew(survey)
-    pitch = _pitch(_level(survey, angle)[0]) / scale
+    angle, pitch = survey(grey)
     small = rescale(grey, min(PITCH / pitch, _MAX_SIDE / max(grey.shape)))
     ink, back = _level(ink_map(small, 0.6 * PITCH), angle)
     stretch = np.array(grey.shape[::-1]) / small.shape[::-1]
