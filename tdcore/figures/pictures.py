@@ -60,7 +60,7 @@ def fitted(picture: Pixels, size: int) -> Pixels:
 
 
 def mosaic(pictures: Sequence[Pixels | None], columns: int | None = None, gap: int = 4) -> Pixels:
-    """Pictures centred in the equal cells of a white sheet, row by row. None leaves a cell empty."""
+    """Pictures centred in equal cells on white, row by row. None leaves a cell empty."""
     shapes = [picture.shape[:2] for picture in pictures if picture is not None]
     height, width = np.max(shapes or [(1, 1)], axis=0) + gap
     columns = columns or max(1, len(pictures))

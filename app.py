@@ -1,0 +1,46 @@
+"""Tangent Scriptorium's pages, and the way between them."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pages.parts import frame, server
+
+PAGES = {
+    "": {"start": "Start"},
+    "Material": {"letters": "Letters", "folios": "Folios"},
+    "Models": {
+        "train": "Train",
+        "compare": "Compare models",
+        "errors": "Errors and rejects",
+        "covariance": "Covariance",
+        "papers": "The papers",
+    },
+    "Paleography": {"hands": "Hands", "date": "Date and attribute"},
+}
+
+
+def main() -> None:
+    folder = Path(__file__).resolve().parent / "pages"
+    page = st.navigation(
+        {
+            section: [
+                st.Page(folder / f"{name}.py", title=title)
+                for name, title in titles.items()
+                if (folder / f"{name}.py").exists()
+            ]
+            for section, titles in PAGES.items()
+        },
+        expanded=True,
+    )
+    frame.begin(page.title)
+    page.run()
+
+
+app = st.App(
+    main,
+    routes=server.routes(),
+    middleware=server.middleware(),
+    lifespan=server.lifespan,
+    on_script_error=frame.show_error,
+)

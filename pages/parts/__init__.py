@@ -1,0 +1,1 @@
+"""Streamlit pieces that pages share, and the bulky pieces of single pages."""

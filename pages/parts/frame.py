@@ -1,0 +1,48 @@
+"""What surrounds every page: the style, the classroom's notice, and the wording of errors."""
+
+import logging
+
+import streamlit as st
+
+from pages.parts import classroom, workspace
+from pages.parts.text import escape
+from tdcore.cli import explain
+from tdcore.errors import InputError
+from tdcore.paths import assets_folder
+
+_SIDEBAR_PIXELS = 215
+
+
+def begin(title: str) -> None:
+    """Set the page up, before it draws anything."""
+    st.set_page_config(
+        page_title=f"{title} · Tangent Scriptorium",
+        page_icon=assets_folder() / "icon.svg",
+        layout="wide",
+        initial_sidebar_state=_SIDEBAR_PIXELS,
+    )
+    st.html(assets_folder() / "app.css")
+    if workspace.is_classroom():
+        classroom.notice()
+
+
+def show_error(error: Exception) -> bool:
+    """Show one message in place of a traceback. Streamlit has already logged the details."""
+    # An OSError names a path on the host, which is no business of a visitor's.
+    if isinstance(error, InputError) or (
+        isinstance(error, OSError | MemoryError) and not workspace.is_classroom()
+    ):
+        st.error(escape(explain(error)))
+    else:
+        st.error(
+            "Something went wrong in the app itself. Your saved work is unharmed. "
+            "The details are in the window where the app was started."
+        )
+    return True
+
+
+def quieten_input_errors() -> None:
+    """Keep a user's mistakes, which the page has explained, out of the terminal."""
+    logging.getLogger("streamlit.error_util").addFilter(
+        lambda record: not (record.exc_info and isinstance(record.exc_info[1], InputError))
+    )
