@@ -21,7 +21,7 @@ _FINE = 3
 _HABIT, _TREMOR = 0.022, 0.017
 """How far a stroke strays, in x-heights: from scribe to scribe, and from instance to instance."""
 
-_LETTER_GAP, _WORD_GAP = 0.13, 0.62
+_LETTER_GAP, _WORD_GAP = 0.16, 0.62
 
 
 @dataclass(frozen=True)
