@@ -26,3 +26,6 @@ MAX_COLUMNS = 1_000
 
 MAX_FILES = 1_100_000
 """Files in a folder or zip: two crops for each letter, and some to spare."""
+
+MAX_MODEL_BYTES = 6 * 1024**3
+"""Bytes of memory for a model that keeps its training images or whole covariance matrices."""
