@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.base import clone
@@ -16,7 +16,7 @@ from tdcore.corpus.letters import Corpus
 from tdcore.errors import InputError
 from tdcore.models.base import DistanceClassifier
 from tdcore.models.holdout import assign_folds
-from tdcore.progress import Progress, silent
+from tdcore.progress import Progress, part, silent
 
 T = TypeVar("T")
 
@@ -108,9 +108,16 @@ def run_folds(
 
 
 def _fold_costs(
-    classifier: DistanceClassifier, images: Floats, labels: Labels, groups: Ints, split: Split
+    classifier: DistanceClassifier,
+    images: Floats,
+    labels: Labels,
+    groups: Ints,
+    split: Split,
+    progress: Progress,
 ) -> tuple[Labels, Floats]:
-    fitted = clone(classifier).fit(images[split.train], labels[split.train], groups[split.train])
+    fitted = clone(classifier)
+    for step in fitted.fit_steps(images[split.train], labels[split.train], groups[split.train]):
+        progress(step.fraction, "Testing on held-out letters")
     return fitted.classes_, fitted.costs(images[split.test])
 
 
@@ -126,7 +133,13 @@ def held_out_costs(
     a split does not train on costs infinity.
     """
     classes, groups = np.unique(corpus.labels), letter_groups(corpus)
-    tasks = [(classifier, corpus.images, corpus.labels, groups, split) for split in splits]
+    # A fold can report its own steps, and so be cancelled within them, only if it runs here.
+    within = progress if effective_n_jobs(None) == 1 else silent
+    reports = [part(within, at / len(splits), (at + 1) / len(splits)) for at in range(len(splits))]
+    tasks = [
+        (classifier, corpus.images, corpus.labels, groups, split, report)
+        for split, report in zip(splits, reports, strict=True)
+    ]
     costs = np.full((len(corpus), len(classes)), np.nan, np.float32)
     for split, (known, values) in zip(splits, run_folds(_fold_costs, tasks, progress), strict=True):
         costs[split.test] = np.inf

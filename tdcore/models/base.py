@@ -1,5 +1,6 @@
 """What all the classifiers share: input checks, training in steps, and the nearest class."""
 
+import warnings
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -81,7 +82,7 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"There are {len(values)} images but {labels.size} labels.")
         if groups is not None and np.shape(groups) != labels.shape:
             raise InputError(f"There are {len(values)} images but {np.size(groups)} groups.")
-        if any(label is None or label != label for label in labels.tolist()):  # noqa: PLR0124
+        if any(label is None or label != label for label in labels.tolist()):
             raise InputError("A label is missing (None or NaN). Leave those images out.")
         if values.ndim == 2 and self._needs_geometry():
             raise InputError(
@@ -103,6 +104,13 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to images (n, h, w) with ink = 1, and their labels."""
         deque(self.fit_steps(X, y, groups), maxlen=0)
+        single = self.classes_[np.unique(np.asarray(y), return_counts=True)[1] == 1]
+        if len(single):
+            warnings.warn(
+                f"Only one example of class {', '.join(map(str, single))}: it is kept, but its "
+                "variation cannot be learnt, nor its accuracy tested. Add more examples.",
+                stacklevel=2,
+            )
         return self
 
     def _checked(self, X: ArrayLike) -> Floats:

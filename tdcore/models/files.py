@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 import zlib
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,7 +28,7 @@ def storable(kind: T) -> T:
     return kind
 
 
-def _encode(value: Any, arrays: list[np.ndarray]) -> Any:  # noqa: PLR0911
+def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
     def each(members: dict[str, Any]) -> dict[str, Any]:
         return {name: _encode(member, arrays) for name, member in members.items()}
 
@@ -51,7 +52,7 @@ def _encode(value: Any, arrays: list[np.ndarray]) -> Any:  # noqa: PLR0911
     return value
 
 
-def _decode(node: Any, archive: zipfile.ZipFile) -> Any:  # noqa: PLR0911
+def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
     def each(members: dict[str, Any]) -> dict[str, Any]:
         return {name: _decode(member, archive) for name, member in members.items()}
 
@@ -119,3 +120,11 @@ def from_bytes(data: bytes) -> Any:
         raise
     except DAMAGE as error:
         raise InputError(DAMAGED) from error
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether a file is one of these, and so is safe to replace with another."""
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return "model.json" in archive.namelist()

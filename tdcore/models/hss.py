@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from tdcore.arrays import Floats, Ints, Labels
-from tdcore.imaging.filters import smooth
+from tdcore.imaging.virtual import distort
 from tdcore.models.base import Step
 from tdcore.models.features import copy_sources, fit_space
-from tdcore.imaging.virtual import distort
 from tdcore.models.subspace import (
     nearest_points,
     principal_tangents,
@@ -71,7 +70,6 @@ class HSSClassifier(TangentModelClassifier):
     def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Step]:
         check_choice("sides", self.sides, (1, 2))
         wanted = check_count("n_tangents", self.n_tangents, 0)
-        self._warn_of_single_examples(codes)
         rng = np.random.default_rng(0)
         self.space_ = fit_space(self.features, X, TUNE["smooth"][self.sides], rng)
         # Distorted copies help HSS on stroke directions. On pixels they only use up its tangents.

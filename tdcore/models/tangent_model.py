@@ -1,6 +1,5 @@
 """What HSS and the TD-neuron share: fitted tangent models, their distances and their pictures."""
 
-import warnings
 from numbers import Integral
 
 import numpy as np
@@ -48,15 +47,6 @@ class TangentModelClassifier(DistanceClassifier):
     def _needs_geometry(self) -> bool:
         return self.features == "strokes"
 
-    def _warn_of_single_examples(self, codes: Ints) -> None:
-        single = self.classes_[np.bincount(codes) == 1]
-        if len(single):
-            warnings.warn(
-                f"Only one example of class {', '.join(map(str, single))}: it is kept, but its "
-                "variation cannot be learnt, nor its accuracy tested. Add more examples.",
-                stacklevel=2,
-            )
-
     def _view_distances(self, X: Floats) -> Floats:
         """The distance (n, m) of one version of the images to each model."""
         return one_sided_distances(self.space_.encode(X), self.centroids_, self.tangents_)
@@ -75,7 +65,9 @@ class TangentModelClassifier(DistanceClassifier):
         return np.minimum.reduceat(distances, firsts, axis=1)
 
     def _nearest_points(self, X: Floats, models: Ints) -> Floats:
-        return nearest_points(self.space_.encode(X), self.centroids_[models], self.tangents_[models])
+        return nearest_points(
+            self.space_.encode(X), self.centroids_[models], self.tangents_[models]
+        )
 
     def _nearest_images(self, X: Floats, codes: Ints) -> Floats:
         own = self.owners_ == codes[:, None]

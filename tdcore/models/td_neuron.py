@@ -15,18 +15,26 @@ from tdcore.models.construction import PATIENCE, Construction, Snapshot, best_si
 from tdcore.models.features import copy_sources, encode_copies, fit_space
 from tdcore.models.holdout import hold_out
 from tdcore.models.objectives import Competitive, Objective, Paper
-from tdcore.models.subspace import principal_tangents, squared_distances
 from tdcore.models.tangent_model import TangentModelClassifier, check_choice, check_count, spreads
 
 MOST_TANGENTS = 24
-TUNE = dict(small=3000, each=30, total={"pixels": 12000, "strokes": 100000}, steps={"pixels": 300, "strokes": 1200}, lb=5, few=12, mult=60)
+TUNE = dict(
+    held=5000,
+    small=12000,
+    each=30,
+    total={"pixels": 12000, "strokes": 100000},
+    steps={"pixels": 300, "strokes": 1200},
+    lb=5,
+    few=12,
+    mult=60,
+)
 
 
 def _share_out(points: Floats, codes: Ints, per_class: int, seed: int) -> tuple[Ints, Ints]:
     """Each letter's neuron, by k-means within its class, and each neuron's class."""
     if per_class == 1:
         return codes, np.unique(codes)
-    from sklearn.cluster import KMeans  # noqa: PLC0415  (slow to import, and seldom needed)
+    from sklearn.cluster import KMeans
 
     members, owners = np.empty_like(codes), list[int]()
     for code in np.unique(codes):
@@ -111,7 +119,13 @@ class TDNeuronClassifier(TangentModelClassifier):
         return Paper(targets, targets | ~own)
 
     def _with_copies(
-        self, X: Floats, points: Floats, codes: Ints, rows: Ints, total: int, rng: np.random.Generator
+        self,
+        X: Floats,
+        points: Floats,
+        codes: Ints,
+        rows: Ints,
+        total: int,
+        rng: np.random.Generator,
     ) -> tuple[Floats, Ints]:
         """Some of the letters, with distorted copies up to about `total`, and their classes."""
         if X.ndim == 2 or self.objective == "paper" or len(rows) == 0:
@@ -125,7 +139,6 @@ class TDNeuronClassifier(TangentModelClassifier):
 
     def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Snapshot]:
         self._check_settings()
-        self._warn_of_single_examples(codes)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         rng = np.random.default_rng(seed)
         self.space_ = fit_space(self.features, X, 0.0, rng)
@@ -137,12 +150,15 @@ class TDNeuronClassifier(TangentModelClassifier):
         training, training_codes = self._with_copies(
             X, points, codes, np.flatnonzero(~held), TUNE["small"], rng
         )
+        held_points, held_codes = self._with_copies(
+            X, points, codes, np.flatnonzero(held), TUNE["held"], rng
+        )
         members, self.owners_ = _share_out(training, training_codes, self.n_neurons, seed)
         run = Construction(
-            np.concatenate([training, points[held]]) if held.any() else training,
+            np.concatenate([training, held_points]) if held.any() else training,
             members,
             self.owners_,
-            codes[held],
+            held_codes,
             self._objective(members, self.owners_),
             rng,
         )
@@ -216,7 +232,10 @@ class TDNeuronClassifier(TangentModelClassifier):
         family = [copy.copy(self) for _ in self.family_steepness_]
         for size, member in enumerate(family):
             member.set_params(n_tangents=size, polish=False)
-            member.centroids_, member.tangents_ = self.family_centroids_, self.family_tangents_[:, :size]
+            member.centroids_, member.tangents_ = (
+                self.family_centroids_,
+                self.family_tangents_[:, :size],
+            )
             member.steepness_ = self.family_steepness_[size]
             member.spreads_ = self.family_spreads_[:, :size]
         return family

@@ -1,0 +1,139 @@
+"""A trained classifier with all that it needs to read new crops: what a model file holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from tdcore.analysis.rejection import RejectRule, fit_reject_rule, margins
+from tdcore.analysis.validation import Split, folds, held_out_costs, letter_groups
+from tdcore.arrays import Floats
+from tdcore.corpus.letters import Corpus
+from tdcore.errors import InputError
+from tdcore.imaging.ink import INK_VERSION, resize_images
+from tdcore.models import files
+from tdcore.models.base import DistanceClassifier
+from tdcore.models.td_neuron import TDNeuronClassifier
+from tdcore.progress import Progress, part, silent
+
+_ENOUGH_HELD_OUT = 300
+_BATCH = 1024
+
+C = TypeVar("C", bound=DistanceClassifier)
+
+
+def default_classifier() -> TDNeuronClassifier:
+    """The most accurate validated model that can be drawn: TD-neurons on stroke directions."""
+    return TDNeuronClassifier(features="strokes", random_state=0)
+
+
+def fit_classifier(classifier: C, corpus: Corpus, progress: Progress = silent) -> C:
+    """A copy of the classifier, fitted to all the corpus's letters."""
+    fitted = clone(classifier)
+    for step in fitted.fit_steps(corpus.images, corpus.labels, letter_groups(corpus)):
+        progress(step.fraction, step.message)
+    return fitted
+
+
+def read_costs(
+    classifier: DistanceClassifier, images: Floats, progress: Progress = silent
+) -> Floats:
+    """The classifier's costs (n, classes), for images of any size."""
+    if len(images) == 0:
+        raise InputError("There are no letters to read.")
+    batches = []
+    for at in range(0, len(images), _BATCH):
+        progress(at / len(images), "Reading letters")
+        batch = resize_images(images[at : at + _BATCH], classifier.input_shape_)
+        batches.append(classifier.costs(batch))
+    return np.concatenate(batches)
+
+
+def threshold_splits(corpus: Corpus) -> Sequence[Split]:
+    """As many folds as it takes to hold out enough letters to fit thresholds on; maybe none."""
+    try:
+        splits = folds(corpus, 5, seed=1)
+    except InputError:
+        return []
+    held = np.cumsum([len(split.test) for split in splits])
+    return splits[: min(3, int(np.searchsorted(held, _ENOUGH_HELD_OUT)) + 1)]
+
+
+def rule_from(costs: Floats, corpus: Corpus) -> RejectRule:
+    """The reject rule for a corpus's held-out costs, which are NaN for letters not held out."""
+    tested = ~np.isnan(costs[:, 0])
+    return fit_reject_rule(costs[tested], np.unique(corpus.labels, return_inverse=True)[1][tested])
+
+
+@files.storable
+@dataclass(frozen=True, eq=False)
+class Recogniser:
+    """A classifier, its reject rule, and a record of the letters that it learnt from."""
+
+    classifier: DistanceClassifier
+    rule: RejectRule
+    corpus_name: str
+    corpus_digest: str
+    credit: str
+    simulated: bool
+    ink_version: int
+
+    def read(self, corpus: Corpus, progress: Progress = silent) -> pd.DataFrame:
+        """A row a letter: `predicted` always names a class, and `rejected` says not to trust it."""
+        costs = read_costs(self.classifier, corpus.images, progress)
+        ranked = self.classifier.classes_[np.argsort(costs, axis=1, kind="stable")[:, :2]]
+        reasons = self.rule.reasons(costs)
+        return pd.DataFrame(
+            {
+                "file": corpus.column("file"),
+                "predicted": ranked[:, 0],
+                "rejected": reasons != "",
+                "reason": reasons,
+                "runner_up": ranked[:, 1],
+                "margin": margins(costs).astype(float).round(4),
+            }
+        )
+
+    def to_bytes(self) -> bytes:
+        """The model file."""
+        return files.to_bytes(self)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Recogniser":
+        """Open a model file, and make sure that it works."""
+        loaded = files.from_bytes(data)
+        if not isinstance(loaded, cls):
+            raise InputError(files.DAMAGED)
+        if loaded.ink_version != INK_VERSION:
+            raise InputError(
+                "This model prepares its ink in a way that this version does not know."
+            )
+        try:
+            costs = loaded.classifier.costs(np.zeros((1, *loaded.classifier.input_shape_)))
+            loaded.rule.reasons(costs)
+            sound = costs.shape[1] == len(loaded.classifier.classes_) == len(loaded.rule.typical)
+        except files.DAMAGE as error:
+            raise InputError(files.DAMAGED) from error
+        if not sound or np.isnan(costs).any():
+            raise InputError(files.DAMAGED)
+        return loaded
+
+
+def train_recogniser(
+    corpus: Corpus, classifier: DistanceClassifier | None = None, progress: Progress = silent
+) -> Recogniser:
+    """Train on a corpus's labelled letters. Thresholds come from fits that held some out."""
+    letters = corpus.labelled()
+    if len(letters) == 0:
+        raise InputError(
+            "No letter has a label. Put the images in one folder a letter, "
+            "or add a table with the columns file and letter."
+        )
+    classifier = default_classifier() if classifier is None else classifier
+    fitted = fit_classifier(classifier, letters, part(progress, 0, 0.55))
+    costs = held_out_costs(classifier, letters, threshold_splits(letters), part(progress, 0.55, 1))
+    about = (corpus.name, corpus.digest, corpus.credit, corpus.simulated, INK_VERSION)
+    return Recogniser(fitted, rule_from(costs, letters), *about)

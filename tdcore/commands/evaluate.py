@@ -1,0 +1,55 @@
+"""Train on part of a corpus, and count the rest as correct, rejected or wrong."""
+
+import argparse
+
+from tdcore.commands.console import print_json, print_table, progress_bar, report_skipped
+from tdcore.commands.model_options import add_model_options, chosen_classifier
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_options(parser)
+    parser.add_argument(
+        "--random-split", action="store_true", help="hold out single letters, not documents"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> None:
+    from tdcore.analysis.evaluation import evaluate
+    from tdcore.analysis.validation import default_split, folds
+    from tdcore.corpus.sources import open_corpus
+    from tdcore.progress import part
+
+    classifier = chosen_classifier(args)
+    with progress_bar() as progress:
+        corpus = open_corpus(args.corpus, part(progress, 0, 0.2))
+        report_skipped(corpus)
+        corpus = corpus.labelled()
+        if args.random_split:
+            split = folds(corpus, seed=args.seed, by_document=False)[0]
+        else:
+            split = default_split(corpus, args.seed)
+        outcome = evaluate(corpus, classifier, split, part(progress, 0.2, 1)).outcome()
+
+    rates = outcome.rates()
+    if args.json:
+        print_json(
+            {
+                "corpus": corpus.name,
+                "simulated": corpus.simulated,
+                "model": args.model,
+                "split": split.description,
+                "tested": len(split.test),
+                **outcome.counts(),
+                "percent": {name: round(rate, 2) for name, rate in rates.items()},
+                "accuracy": round(1 - outcome.error() / 100, 4),
+            }
+        )
+        return
+    print_table(outcome.table().iloc[:, -3:], index=True)
+    print(f"\n{corpus.name}{' (simulated)' if corpus.simulated else ''}; {split.description}.")
+    print(
+        "Correct {correct:.2f}%, rejected {rejected:.2f}% ({ambiguous:.2f}% ambiguous, "
+        "{unlike:.2f}% unlike any class), wrong {wrong:.2f}%.".format(**rates)
+    )
+    print(f"With nothing rejected, {outcome.error():.2f}% are wrong.")

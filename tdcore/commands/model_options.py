@@ -1,0 +1,47 @@
+"""The options with which `train` and `evaluate` choose a classifier."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from tdcore.models.catalogue import MODELS
+
+if TYPE_CHECKING:
+    from tdcore.models.base import DistanceClassifier
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    """Add the corpus, the model's name and its settings."""
+    parser.add_argument("corpus", metavar="CORPUS", help="a data set, project, folder or zip")
+    parser.add_argument(
+        "--model",
+        choices=MODELS,
+        default="td-neuron",
+        metavar="NAME",
+        help=f"{', '.join(MODELS)} (default: td-neuron)",
+    )
+    parser.add_argument("--features", choices=("strokes", "pixels"), help="default: strokes")
+    parser.add_argument("--tangents", type=int, metavar="K", help="default: the model's own choice")
+    parser.add_argument("--objective", choices=("competitive", "paper"), help="for the TD-neuron")
+    parser.add_argument("--neurons", type=int, metavar="N", help="TD-neurons a class (default: 1)")
+    parser.add_argument("--sides", type=int, choices=(1, 2), help="of the tangent distance")
+    parser.add_argument("--seed", type=int, default=0, help="for all that is random (default: 0)")
+
+
+def chosen_classifier(args: argparse.Namespace) -> DistanceClassifier:
+    """The unfitted classifier that the options describe."""
+    from tdcore.errors import InputError
+    from tdcore.models.settings import build_classifier
+
+    if not 0 <= args.seed < 2**32:
+        raise InputError("--seed must be a whole number from 0 to 4294967295.")
+    settings = {
+        "features": args.features,
+        "n_tangents": args.tangents,
+        "objective": args.objective,
+        "n_neurons": args.neurons,
+        "sides": args.sides,
+    }
+    given = {name: value for name, value in settings.items() if value is not None}
+    return build_classifier(args.model, args.seed, **given)
