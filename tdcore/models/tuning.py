@@ -1,0 +1,58 @@
+"""Choosing a setting on training data: a held-out part, and a smooth score for it."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from tdcore.arrays import Floats, Ints, Labels
+from tdcore.errors import InputError
+from tdcore.models.holdout import hold_out
+
+_FEWEST_HELD = 20
+_SHARPNESSES = 2.0 ** np.arange(-2, 5, 0.5)
+
+
+def tuning_split(
+    codes: Ints, groups: Labels | None, most_kept: int, most_held: int
+) -> tuple[Ints, Ints] | None:
+    """Rows to fit on, sorted by class, and rows to score; None if too few can be spared."""
+    rng = np.random.default_rng(0)
+    mask = hold_out(codes, groups, 3, rng)
+    if mask.sum() < _FEWEST_HELD:
+        return None
+    kept, held = rng.permutation(np.flatnonzero(~mask)), rng.permutation(np.flatnonzero(mask))
+    kept = np.union1d(kept[:most_kept], kept[np.unique(codes[kept], return_index=True)[1]])
+    return kept[np.argsort(codes[kept], kind="stable")], held[:most_held]
+
+
+def held_out_loss(distances: Floats, codes: Ints) -> float:
+    """The cross-entropy of a softmax over log distances (n, classes), at its best sharpness.
+
+    It ranks settings as the error count does, but every letter has a say, not just the few errors.
+    """
+    costs = np.log(np.maximum(distances, 1e-12))
+    costs -= costs.min(axis=1, keepdims=True)
+    costs /= max(np.median(np.partition(costs, 1, axis=1)[:, 1]), 1e-6)
+    own = costs[np.arange(len(codes)), codes].mean()
+    return min(
+        float(sharpness * own + np.log(np.exp(-float(sharpness) * costs).sum(axis=1)).mean())
+        for sharpness in _SHARPNESSES
+    )
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    """Refuse a setting that is not one of its choices."""
+    if value not in list(choices):
+        listed = ", ".join(map(repr, choices))
+        raise InputError(f"{name} must be one of {listed}, not {value!r}.")
+
+
+def check_number(name: str, value: object, least: float, *words: object) -> None:
+    """Refuse a setting below `least` unless it is one of `words`. A whole `least` asks for one."""
+    whole = isinstance(least, int)
+    kinds = (int, np.integer) if whole else (int, float, np.number)
+    if value in words or (isinstance(value, kinds) and np.isfinite(value) and value >= least):
+        return
+    others = "".join(f" or {word!r}" for word in words)
+    kind = "a whole number" if whole else "a number"
+    raise InputError(f"{name} must be {kind} of at least {least:g}{others}, not {value!r}.")
