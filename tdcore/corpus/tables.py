@@ -27,12 +27,14 @@ ENCODINGS = {
     "cp1255": "Hebrew",
     "mac_roman": "Macintosh Western",
 }
-IMAGE_NAME = re.compile(r"\.(png|jpe?g|jp2|j2k|tiff?|webp|hei[cf]|avif|bmp|gif|p[bgp]m)$", re.I)
+IMAGE_NAME = re.compile(
+    r"\.(png|jpe?g|jp2|j2k|tiff?|webp|hei[cf]|avif|bmp|gif|p[bgp]m)$", re.IGNORECASE
+)
 
 _DETECTED = ["utf_8", "utf_16", "cp1252", "cp1251", "cp1253", "cp1255"]
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
-_FORMULA = re.compile(r"'*[=+\-@\t\r].", re.S)
+_FORMULA = re.compile(r"'*[=+\-@\t\r].", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"
 

@@ -1,6 +1,6 @@
 """Excel workbooks, with each cell as the text that Excel shows."""
 
-import datetime
+import datetime as dt
 import io
 import re
 import warnings
@@ -25,7 +25,7 @@ def _shown(cell: Any) -> str:
     value = cell.value
     if value is None:
         return ""
-    if isinstance(value, datetime.datetime):
+    if isinstance(value, dt.datetime):
         return value.date().isoformat()
     if isinstance(value, bool):
         return str(value).upper()

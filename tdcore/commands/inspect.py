@@ -1,0 +1,53 @@
+"""List the letters of a corpus as they are read, and each file that is skipped."""
+
+from argparse import ArgumentParser, Namespace
+
+from tdcore.commands.console import print_json, print_table, progress_bar, report_skipped
+
+_LEFT_OUT = {
+    "doubtful": "It is doubtful, and waits for review.",
+    "excluded": "It has been excluded.",
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "corpus", metavar="CORPUS", help="a data set's name, a project file, a folder or a zip"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+
+
+def run(args: Namespace) -> None:
+    from tdcore.corpus.dates import describe_years
+    from tdcore.corpus.sources import accepted, read_source, require_letters
+
+    with progress_bar() as progress:
+        everything = read_source(args.corpus, progress)
+    corpus = accepted(everything)
+    if not (len(everything) or everything.skipped):
+        require_letters(corpus, args.corpus)
+    table = corpus.table
+    years = list(zip(table["date_from"], table["date_to"], strict=True))
+    if args.json:
+        dated = table[["date_from", "date_to"]].notna().all(axis=1)
+        letters = table[["file", "letter", "document"]].to_dict("records")
+        for letter, ends, known in zip(letters, years, dated, strict=True):
+            letter["letter"], letter["document"] = (
+                letter["letter"] or None,
+                letter["document"] or None,
+            )
+            letter["date"] = [int(year) for year in ends] if known else None
+        skipped = [{"file": each.file, "reason": each.reason} for each in corpus.skipped]
+        skipped += [
+            {"file": file, "reason": _LEFT_OUT[status]}
+            for file, status in zip(
+                everything.table["file"], everything.table.get("status", ()), strict=False
+            )
+            if status in _LEFT_OUT
+        ]
+        print_json({"letters": letters, "skipped": skipped})
+    elif len(corpus):
+        shown = table[["file", "letter", "document", "hand", "date"]]
+        print_table(shown.assign(years=[describe_years(*ends) for ends in years]))
+    require_letters(corpus, args.corpus)
+    report_skipped(corpus)

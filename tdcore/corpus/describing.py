@@ -1,0 +1,252 @@
+"""What each image in a listing is: from the tables beside it, or else from its folders."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from tdcore.corpus.columns import SYNONYMS
+from tdcore.corpus.dates import read_dates
+from tdcore.corpus.files import Listing, portable_name
+from tdcore.corpus.letters import Skipped
+from tdcore.corpus.matching import Mention, match_files
+from tdcore.corpus.tables import (
+    IMAGE_NAME,
+    TABLE_SUFFIXES,
+    Table,
+    check_table_size,
+    clean_text,
+    read_table,
+)
+from tdcore.errors import InputError
+from tdcore.limits import MAX_ROWS
+
+STATUSES = ("accepted", "doubtful", "excluded")
+
+_FIELDS = [*SYNONYMS, "where"]
+_OF_DOCUMENT = ("hand", "script", "region", "date", "date_from", "date_to")
+_NUMBERS = ("x", "y", "width", "height", "confidence")
+
+_Row = dict[str, str]
+
+
+@dataclass
+class Description:
+    """A row for each image that is to be read, and what was left out or assumed."""
+
+    frame: pd.DataFrame = field(default_factory=pd.DataFrame)
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def is_table(name: str) -> bool:
+    """Whether a file's name says that it is a table."""
+    return name.lower().endswith(TABLE_SUFFIXES)
+
+
+def find_tables(listing: Listing, encoding: str | None = None) -> tuple[list[Table], list[Skipped]]:
+    """The tables in a listing, and those that could not be read."""
+    tables, skipped = [], []
+    for name in filter(is_table, listing.entries):
+        try:
+            check_table_size(listing.entries[name].size)
+            tables.append(read_table(listing.entries[name].read(), name, encoding))
+        except InputError as error:
+            skipped.append(Skipped(name, str(error)))
+    return tables, skipped
+
+
+def _rows(table: Table) -> list[_Row]:
+    columns = list(table.frame)
+    return [
+        {column: cell for column, cell in zip(columns, cells, strict=True) if cell}
+        for cells in table.frame.to_numpy().tolist()
+    ]
+
+
+def _letter_tables(tables: Sequence[Table], result: Description) -> list[Table]:
+    """The tables that list files. Beside one called `letters`, the others are by-products."""
+    listing_files = [table for table in tables if "file" in table.columns]
+    own = [t for t in listing_files if posixpath.basename(t.name).lower().startswith("letters.")]
+    folders = {posixpath.dirname(table.name) for table in own}
+    used = [t for t in listing_files if t in own or posixpath.dirname(t.name) not in folders]
+    reason = "The table called “letters” beside it is used instead."
+    result.skipped += [Skipped(table.name, reason) for table in listing_files if table not in used]
+    return used
+
+
+def _combined(name: str, rows: list[_Row], result: Description) -> _Row | None:
+    """One row from all that mention a file, unless they contradict each other."""
+    combined = dict(rows[0])
+    for row in rows[1:]:
+        for column, cell in row.items():
+            if column not in ("file", "where") and combined.setdefault(column, cell) != cell:
+                reason = (
+                    f"It is listed twice, with the {column} “{combined[column]}” "
+                    f"({combined['where']}) and “{cell}” ({row['where']})."
+                )
+                result.skipped.append(Skipped(name, reason))
+                return None
+    return combined | {"file": name}
+
+
+def _listed(tables: Sequence[Table], images: Sequence[str], result: Description) -> list[_Row]:
+    rows, mentions = [], []
+    for table in tables:
+        folder = posixpath.dirname(table.name)
+        for row in _rows(table):
+            if "file" not in row:
+                result.skipped.append(Skipped(row["where"], "The row names no file."))
+                continue
+            if "untouched" in row:
+                row["untouched"] = portable_name(f"{folder}/{row['untouched']}")
+            hints = (row.get(column, "") for column in ("document", "letter", "hand", "folder"))
+            rows.append(row)
+            mentions.append(Mention(row["file"], folder, tuple(hints)))
+    accounted = {row["untouched"] for row in rows if "untouched" in row}
+    already_skipped = {each.file for each in result.skipped}
+    claims = defaultdict(list)
+    for row, found in zip(rows, match_files(mentions, images), strict=True):
+        if len(found) == 1:
+            claims[found[0]].append(row)
+        elif found:
+            reason = f"It could be {found[0]} or {found[1]}. Give its folder in {row['where']}."
+            result.skipped.append(Skipped(row["file"], reason))
+        elif portable_name(row["file"]) not in already_skipped:
+            reason = f"There is no such file, though {row['where']} lists it."
+            result.skipped.append(Skipped(row["file"], reason))
+    result.skipped += [
+        Skipped(name, "It is not listed in the table.")
+        for name in images
+        if name not in claims and name not in accounted
+    ]
+    return [row for name, them in claims.items() if (row := _combined(name, them, result))]
+
+
+def _folders(name: str) -> tuple[str, str]:
+    """The folders above a file's own, and its own."""
+    above, _, own = posixpath.dirname(name).rpartition("/")
+    return clean_text(above), clean_text(own)
+
+
+def _from_folders(images: Sequence[str], result: Description) -> list[_Row]:
+    pairs = [_folders(name) for name in images]
+    above, own = (set(names) for names in zip(*pairs, strict=True)) if pairs else (set(), set())
+    if {len(name) for name in above} == {1} and min(map(len, own)) > 2:
+        result.notes.append("With no table, the folders were read as letter/document.")
+        pairs = [(document, letter) for letter, document in pairs]
+    elif above == {"train", "test"}:
+        rows = zip(images, pairs, strict=True)
+        return [{"file": name, "letter": letter, "part": part} for name, (part, letter) in rows]
+    elif any(above):
+        result.notes.append("With no table, the folders were read as document/letter.")
+    return [
+        {"file": name, "letter": letter, "document": document}
+        for name, (document, letter) in zip(images, pairs, strict=True)
+    ]
+
+
+def _label_by_folder(rows: list[_Row], result: Description) -> None:
+    """For a table with no letters: folders name them, if a document's crops lie in several."""
+    folders = defaultdict(set)
+    for row in rows:
+        folders[row.get("document") or row.get("hand")].add(_folders(row["file"])[1])
+    if any(len(names) > 1 for names in folders.values()):
+        result.notes.append("The table has no column of letters, so each folder's name is used.")
+        for row in rows:
+            row["letter"] = _folders(row["file"])[1]
+
+
+def _add_documents(rows: list[_Row], table: Table, result: Description) -> None:
+    """Fill in hands and dates from a table with a row for each document or folder."""
+    key = "folder" if "folder" in table.columns else "document"
+    known: dict[str, _Row] = {}
+    for given in _rows(table):
+        first = known.setdefault(given.get(key, ""), given)
+        if any(first.get(column) != given.get(column) for column in _OF_DOCUMENT):
+            reason = f"{given['where']} contradicts {first['where']}; does it lack a file column?"
+            result.skipped.append(Skipped(table.name, reason))
+            return
+    known.pop("", None)
+    used = False
+    for row in rows:
+        names = (row.get("document", ""), *map(clean_text, row["file"].split("/")[:-1]))
+        if name := next((name for name in names if name in known), ""):
+            used = True
+            if "where" not in row and row.get("letter") == name:
+                row["letter"] = row["document"] if len(row["document"]) == 1 else ""
+            if "where" not in row or not row.get("document"):
+                row["document"] = known[name].get("document", name)
+            for column in _OF_DOCUMENT:
+                row.setdefault(column, known[name].get(column, ""))
+    if not used:
+        reason = "It has no column of file names, and none of its documents is among the folders."
+        result.skipped.append(Skipped(table.name, reason))
+
+
+def _finish(rows: list[_Row], result: Description) -> None:
+    frame = pd.DataFrame(rows, columns=_FIELDS, dtype=object).fillna("")
+    frame, notes = read_dates(frame)
+    result.notes += notes
+    for column in _NUMBERS:
+        numbers = pd.to_numeric(frame[column].str.replace(",", "."), errors="coerce").astype(float)
+        frame[column] = numbers.where(np.isfinite(numbers))
+    status = frame["status"].str.lower()
+    frame["status"] = status.where(status.isin(STATUSES), "accepted")
+    frame["part"] = frame["part"].str.lower()
+    result.frame = frame.drop(columns=["where", "folder"])
+
+
+def _unheeded(table: Table) -> list[str]:
+    """Name the headers that were not understood, if one of them may be the letter or document."""
+    unused = [h for h in table.cells if h not in table.columns.values() and table.cells[h].any()]
+    missing = [column for column in ("letter", "document", "date") if column not in table.columns]
+    if "date_from" in table.columns and "date" in missing:
+        missing.remove("date")
+    if not unused or not missing or "status" in table.columns:
+        return []
+    return [
+        (
+            f"{table.name} has no column for the {' or '.join(missing)}. "
+            f"These headers were not recognised: {', '.join(unused[:12])}."
+        )
+    ]
+
+
+def describe(
+    listing: Listing,
+    columns: Mapping[str, Mapping[str, str]] | None = None,
+    encoding: str | None = None,
+) -> Description:
+    """Describe a listing's images. `columns` maps columns by hand, for each table by its name."""
+    tables, unusable = find_tables(listing, encoding)
+    tables = [table.mapped((columns or {}).get(table.name, {})) for table in tables]
+    unusable += [
+        Skipped(table.name, "No column of file names was found. Head that column “file”.")
+        for table in tables
+        if not {"file", "document", "folder"} & set(table.columns)
+    ]
+    result = Description(skipped=[*listing.skipped, *unusable])
+    result.notes += [note for table in tables for note in table.notes]
+    images = [name for name in listing.entries if not is_table(name)]
+    if letter_tables := _letter_tables(tables, result):
+        rows = _listed(letter_tables, images, result)
+        result.notes += [note for table in letter_tables for note in _unheeded(table)]
+        if not any("letter" in table.columns for table in letter_tables):
+            _label_by_folder(rows, result)
+    else:
+        pictures = [name for name in images if IMAGE_NAME.search(name)]
+        if unusable and len({_folders(name)[1] for name in pictures}) < 2:
+            # The folders say nothing, so the broken table was the only description.
+            raise InputError(f"{unusable[0].file}: {unusable[0].reason}")
+        rows = _from_folders(images, result)
+    if len(rows) > MAX_ROWS:
+        raise InputError(f"There are {len(rows):,} letters. The limit is {MAX_ROWS:,}.")
+    for table in tables:
+        if "file" not in table.columns and {"document", "folder"} & set(table.columns):
+            _add_documents(rows, table, result)
+    _finish(rows, result)
+    return result

@@ -1,0 +1,86 @@
+"""Telling light ink on a dark ground (a negative) from dark ink on a light one.
+
+Darkness says nothing: papyrus is dark, and heavy ink fills a tight crop. What tells is the rim of
+the crop, which is mostly ground. One crop's rim can mislead, so a document's crops vote together.
+"""
+
+import cv2
+import numpy as np
+
+from tdcore.arrays import Bools, Floats, Labels, Pixels
+
+THUMBNAIL = 24
+
+_RIM = np.pad(np.zeros((THUMBNAIL - 2,) * 2, bool), 1, constant_values=True).ravel()
+_LEANING, _SUSPECT, _CERTAIN = 0.15, 0.4, 1.0
+_RESEMBLANCE = 0.15
+_REFERENCES, _BATCH = 2000, 4096
+
+
+def thumbnail(pixels: Pixels) -> Pixels:
+    """A crop as the small flat grey square that the other functions judge."""
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
+    small = cv2.resize(grey, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
+    return np.asarray(small, np.uint8).ravel()
+
+
+def _evidence(thumbnails: Pixels) -> Floats:
+    ordered = np.sort(thumbnails, axis=1).astype(np.float32)
+    tail = int(0.03 * ordered.shape[1])
+    tones = ordered[:, [tail, -tail - 1]]
+    sparse = np.ptp(tones, axis=1) < 0.25 * np.ptp(ordered, axis=1)
+    dark, light = np.where(sparse[:, None], ordered[:, [0, -1]], tones).T[:, :, None]
+    lightness = (thumbnails[:, _RIM] - (dark + light) / 2) / np.maximum(light - dark, 1)
+    rim = lightness.clip(-0.5, 0.5)
+    return np.asarray(-rim.mean(axis=1) - np.percentile(rim, [10, 90], axis=1).sum(axis=0))
+
+
+def negative_evidence(thumbnails: Pixels) -> Floats:
+    """From -1.5, for a rim as light as anything in the crop, to 1.5, for one as dark.
+
+    Inverting a crop changes the sign.
+    """
+    batches = np.array_split(thumbnails, len(thumbnails) // _BATCH + 1)
+    return np.concatenate([_evidence(batch) for batch in batches if len(batch)] or [[]])
+
+
+def _standardised(thumbnails: Pixels) -> Floats:
+    centred = thumbnails.astype(np.float32)
+    centred -= centred.mean(axis=1, keepdims=True)
+    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-6))
+
+
+def _better_inverted(thumbnails: Pixels, signs: Floats, doubted: Bools, sure: Bools) -> Bools:
+    """Which doubted crops resemble a sure letter much more once they are inverted."""
+    rows = np.flatnonzero(sure)
+    rows = rows[:: len(rows) // _REFERENCES + 1]
+    better = np.zeros(len(thumbnails), bool)
+    if len(rows) and doubted.any():
+        references = _standardised(thumbnails[rows]) * signs[rows, None]
+        for batch in np.array_split(np.flatnonzero(doubted), doubted.sum() // _BATCH + 1):
+            match = (_standardised(thumbnails[batch]) * signs[batch, None]) @ references.T
+            best, best_inverted = match.max(axis=1), -match.min(axis=1)
+            better[batch] = (best_inverted > best + _RESEMBLANCE) & (best_inverted > 0.6)
+    return better
+
+
+def find_negatives(thumbnails: Pixels, documents: Labels) -> tuple[Bools, Bools]:
+    """Which crops are negatives, and which of the rest may be.
+
+    A document is negative if its median crop says so, the more firmly the fewer its crops. A crop
+    goes against its document only if its rim is beyond doubt, or if its shape agrees with its rim.
+    """
+    evidence = negative_evidence(thumbnails)
+    signs = np.ones(len(evidence), np.float32)
+    leaning = np.zeros(len(evidence), bool)
+    _, counts = np.unique(documents, return_counts=True)
+    for rows in np.split(np.argsort(documents, kind="stable"), np.cumsum(counts)[:-1]):
+        median = np.median(evidence[rows]) if len(rows) else 0
+        if median > _LEANING + 0.6 / np.sqrt(max(len(rows), 1)):
+            signs[rows] = -1
+        leaning[rows] = median > _LEANING / 2
+    against = evidence * signs
+    odd = against > _CERTAIN
+    odd |= _better_inverted(thumbnails, signs, against > _SUSPECT, against < -_LEANING)
+    negative = (signs < 0) != odd
+    return negative, ~negative & (leaning | (evidence > 2 * _LEANING))
