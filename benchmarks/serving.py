@@ -26,8 +26,8 @@ _BROWSERS = (
 
 # Resolves with the time at which the page last had work in hand, once it has had none for `calm`.
 _SETTLED = """async ({calm, timeout}) => {
-  const busy = () =>
-    !document.querySelector('[data-test-script-state="notRunning"] [data-testid="stElementContainer"]')
+  const drawn = '[data-test-script-state="notRunning"] [data-testid="stElementContainer"]';
+  const busy = () => !document.querySelector(drawn)
     || document.querySelector('.st-key-job-progress, [data-testid="stSkeleton"]');
   const start = performance.now();
   let last = start;

@@ -74,7 +74,7 @@ def _page(count: int, per_page: int, key: str) -> int:
     if count <= per_page:
         return 1
     with st.container(horizontal=True, vertical_alignment="center"):
-        page = st.pagination(-(-count // per_page), key=key)
+        page = st.pagination(-(-count // per_page), key=key, width=340)
         st.caption(f"{(page - 1) * per_page + 1:,} to {min(page * per_page, count):,} of {count:,}")
     return page
 

@@ -4,7 +4,7 @@ import re
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds addresses, emoji codes, icons and arrows after it has read the backslashes.
-_STILL_SPECIAL = re.compile(r"(?<=:)(?=\S)|(?<=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
+_STILL_SPECIAL = re.compile(r"(?i)(?<=:)(?=\S)|(?<=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])")
 _WORD_JOINER = "\u2060"
 
 

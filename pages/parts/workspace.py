@@ -144,7 +144,7 @@ def current() -> Workspace:
 
 
 def of_visitor(cookies: Mapping[str, str]) -> Workspace:
-    """The workspace that a cookie opens. Its name is a hash, so it does not give the cookie away."""
+    """The workspace that a cookie opens. Its name, a hash, does not give the cookie away."""
     if not cookies.get(COOKIE):
         raise InputError(
             "The classroom needs a cookie to keep your work apart. Allow it and reload."

@@ -11,6 +11,7 @@ from pages.parts import corpora, frame, jobs, server, sheet, show
 from pages.parts.text import escape
 from tdcore.errors import InputError
 from tdcore.figures import pictures, style
+from tdcore.paths import cache_folder
 
 LABELS = [
     *("ꝛ", "ꝯ", "\uf1ac", "α", "אלף", "*a*", "$x$", "<b>", "![](x)", "=1+1"),
@@ -46,8 +47,8 @@ def letters():
 def slow():
     def work(progress):
         started.append(name)
-        for step in range(40):
-            progress(step / 40, "counting")
+        while not (cache_folder().parent / name).exists():  # the test says when to finish
+            progress(0.5, "counting")
             time.sleep(0.1)
         return f"{name} was started {started.count(name)} times"
 
