@@ -29,3 +29,9 @@ MAX_FILES = 1_100_000
 
 MAX_MODEL_BYTES = 6 * 1024**3
 """Bytes of memory for a model that keeps its training images or whole covariance matrices."""
+
+MAX_LINE_SIGNS = 1_500
+"""Characters in one transcribed line."""
+
+MAX_PAGE_SIGNS = 200_000
+"""Characters in one transcribed page."""
