@@ -61,9 +61,7 @@ class Line:
             self,
             polygon=_scaled(self.polygon, across, down),
             baseline=_scaled(self.baseline, across, down),
-            glyphs=tuple(
-                Glyph(g.text, _scaled(g.polygon, across, down)) for g in self.glyphs
-            ),
+            glyphs=tuple(Glyph(g.text, _scaled(g.polygon, across, down)) for g in self.glyphs),
         )
 
 
@@ -80,8 +78,7 @@ class Layout:
         if self.size is None or self.size == (width, height):
             return self.lines
         return tuple(
-            line.scaled(width / self.size[0], height / self.size[1])
-            for line in self.lines
+            line.scaled(width / self.size[0], height / self.size[1]) for line in self.lines
         )
 
 

@@ -1,0 +1,141 @@
+"""Cut the letters of one page, given its pixels and its transcribed lines."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdcore.arrays import Floats, Pixels
+from tdcore.corpus.letters import Skipped
+from tdcore.errors import InputError
+from tdcore.folios.alignment import align, realign
+from tdcore.folios.confidence import confidences
+from tdcore.folios.courses import Course, first_course, follow_lines, usual_pitch
+from tdcore.folios.crops import (
+    crop_box,
+    fade,
+    letter_boxes,
+    letter_rows,
+    piece,
+    strip_mask,
+    whole_box,
+)
+from tdcore.folios.frames import describe
+from tdcore.folios.layout import Cut, Line
+from tdcore.folios.levelling import line_drops
+from tdcore.folios.outlines import cut_outlines, has_true_outlines
+from tdcore.folios.ownership import share_ink, snap_edges
+from tdcore.folios.page_ink import PageInk, page_ink
+from tdcore.folios.signs import Sign, page_order, read_signs
+from tdcore.folios.strips import Strip, take_strips
+from tdcore.limits import MAX_LINE_SIGNS, MAX_PAGE_SIGNS
+
+__all__ = ["crop_box", "cut_page"]
+
+_FAINTEST = 0.03  # a line of less contrast than this holds no ink
+_LEARN_FROM = 6000  # signs aligned together; more would cost memory and teach nothing new
+
+
+@dataclass(frozen=True)
+class _Usable:
+    """A line that can be cut. Its signs run from left to right; `positions` count as it is read."""
+
+    number: int
+    line: Line
+    signs: list[Sign]
+    positions: list[int]
+    course: Course
+
+
+def _usable(number: int, line: Line, shape: tuple[int, ...]) -> _Usable:
+    if len(line.text) > MAX_LINE_SIGNS:
+        raise InputError(f"The line has more than {MAX_LINE_SIGNS:,} characters.")
+    signs = read_signs(line.text)
+    if not any(sign.is_letter for sign in signs):
+        raise InputError("The line's text has no letters." if signs else "The line has no text.")
+    course = first_course(line, sum(sign.width for sign in signs), shape)
+    order = page_order(signs, line.right_to_left)
+    positions = np.cumsum([sign.is_letter for sign in signs])[order].tolist()
+    return _Usable(number, line, [signs[index] for index in order], positions, course)
+
+
+def cut_page(
+    pixels: Pixels, lines: Sequence[Line], name: str = ""
+) -> tuple[list[Cut], list[Skipped]]:
+    """Every letter of the lines, in reading order, and the lines that could not be used.
+
+    The lines are in the pixels of the photograph, and `name` names it in what is skipped.
+    """
+    if sum(len(line.text) for line in lines) > MAX_PAGE_SIGNS:
+        raise InputError(f"The page has more than {MAX_PAGE_SIGNS:,} characters of text.")
+    usable, faults = [], {}
+    for number, line in enumerate(lines, 1):
+        try:
+            usable.append(_usable(number, line, pixels.shape))
+        except InputError as error:
+            faults[number] = str(error)
+    cuts = _cut_lines(pixels, usable) if usable else []
+    fruitful = {cut.line for cut in cuts}
+    faults |= {u.number: "There is no ink on the line." for u in usable if u.number not in fruitful}
+    if not cuts:
+        reasons = " ".join(dict.fromkeys(faults.values()))
+        raise InputError(f"No line can be used. {reasons}" if lines else "The page has no lines.")
+    cuts.sort(key=lambda cut: (cut.line, cut.position))
+    prefix = f"{name}, " if name else ""
+    return cuts, [Skipped(f"{prefix}line {number}", faults[number]) for number in sorted(faults)]
+
+
+def _cut_lines(pixels: Pixels, usable: list[_Usable]) -> list[Cut]:
+    courses = [each.course for each in usable]
+    page = page_ink(pixels, [course.page_outline for course in courses], usual_pitch(courses))
+    outlined = {each.number for each in usable if has_true_outlines(each.line)}
+    cuts = [
+        cut
+        for each in usable
+        if each.number in outlined
+        for cut in cut_outlines(pixels, each.line, each.number, page.negative)
+    ]
+    if len(outlined) == len(usable):
+        return cuts
+    # Lines with outlines are aligned too, since the others learn the hand from them.
+    strips = take_strips(page, follow_lines(page, courses))
+    inked = [index for index, strip in enumerate(strips) if strip.contrast >= _FAINTEST]
+    batches = -(-sum(len(usable[index].signs) for index in inked) // _LEARN_FROM)
+    for batch in np.array_split(inked, batches) if inked else ():
+        aligned = _aligned_cuts(
+            pixels, page, [usable[i] for i in batch], [strips[i] for i in batch]
+        )
+        cuts += [cut for cut in aligned if cut.line not in outlined]
+    return cuts
+
+
+def _place(
+    page: PageInk, lines: list[list[Sign]], strips: list[Strip]
+) -> tuple[list[Strip], list[Floats], list[Floats]]:
+    """The levelled strips, the edges of the signs on them, and each sign's confidence."""
+    first = align(lines, [describe(strip.ink) for strip in strips])
+    drops = line_drops(strips, lines, first)
+    strips = [strip.lowered(page, drop) for strip, drop in zip(strips, drops, strict=True)]
+    columns = [describe(strip.ink) for strip in strips]
+    found = realign(lines, columns, first)
+    edges = [snap_edges(s.ink, each.edges) for s, each in zip(strips, found, strict=True)]
+    return strips, edges, confidences(lines, columns, found)
+
+
+def _aligned_cuts(
+    pixels: Pixels, page: PageInk, usable: list[_Usable], strips: list[Strip]
+) -> Iterator[Cut]:
+    lines = [each.signs for each in usable]
+    strips, edges, chances = _place(page, lines, strips)
+    owners = list(map(share_ink, (strip.ink for strip in strips), lines, edges))
+    rows = letter_rows(strips, lines, owners)
+    for at, (each, strip) in enumerate(zip(usable, strips, strict=True)):
+        bounds = letter_boxes(strip, owners[at], edges[at], rows[at])
+        for index, sign in enumerate(each.signs):
+            box = whole_box(bounds[index], pixels.shape) if sign.is_letter else None
+            if box is not None:
+                untouched = piece(pixels, box)
+                crop = fade(untouched, strip_mask(strip, owners[at], index, box), page.negative)
+                confidence = round(float(chances[at][index]), 3)
+                place = each.number, each.positions[index]
+                yield Cut(sign.base, box, confidence, *place, crop, untouched, sign.marks)
