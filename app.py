@@ -33,8 +33,7 @@ def main() -> None:
         },
         expanded=True,
     )
-    frame.begin(page.title)
-    page.run()
+    frame.run(page)
 
 
 app = st.App(

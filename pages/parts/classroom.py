@@ -2,11 +2,7 @@
 
 import io
 import math
-import sqlite3
 import zipfile
-from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import streamlit as st
 
@@ -57,13 +53,12 @@ def _download(visitor: Workspace, key: str) -> None:
 
 def archive(visitor: Workspace) -> bytes:
     """A zip of the visitor's projects, each whole even if it is being written to."""
+    from tdcore.corpus.project import Project
+
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as bundle, TemporaryDirectory() as scratch:
-        for project in visitor.folder.glob(f"*{workspace.PROJECT_SUFFIX}"):
-            copy = Path(scratch) / project.name
-            with closing(sqlite3.connect(project)) as source, closing(sqlite3.connect(copy)) as to:
-                source.backup(to)
-            bundle.write(copy, project.name)
+    with zipfile.ZipFile(file, "w") as bundle:
+        for path in map(visitor.project_path, visitor.projects()):
+            bundle.writestr(path.name, Project(path).to_bytes())
     return file.getvalue()
 
 

@@ -1,11 +1,7 @@
 """Choosing a corpus: a data set, or one of this workspace's projects."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -13,10 +9,9 @@ from pages.parts import jobs, workspace
 from pages.parts.text import escape
 from tdcore.corpus.datasets import DATASETS, load_dataset
 from tdcore.corpus.letters import Corpus
+from tdcore.corpus.project import Project
+from tdcore.corpus.sources import accepted, require_letters
 from tdcore.errors import InputError
-
-if TYPE_CHECKING:
-    from tdcore.corpus.project import Project
 
 _DEFAULT = "teaching"
 
@@ -85,8 +80,6 @@ def use_project(name: str) -> None:
 
 def current_project(key: str = "corpus") -> Project | None:
     """The chosen corpus as a project that can be changed, unless it is a data set."""
-    from tdcore.corpus.project import Project
-
     name, here = chosen_name(key), workspace.current()
     return Project(here.project_path(name)) if name and name in here.projects() else None
 
@@ -97,13 +90,10 @@ def load_corpus(name: str) -> Corpus:
         return _load_dataset(name)
     if not _exists(name):
         raise InputError(f"There is no corpus “{name}” here.")
-    from tdcore.corpus.sources import open_corpus
-
-    path = workspace.current().project_path(name)
-    state = path.stat()
+    project = Project(workspace.current().project_path(name))
     return jobs.compute(
-        ("project", name, state.st_mtime_ns, state.st_size),
-        lambda progress: replace(open_corpus(path, progress), name=name),
+        ("project", name, project.revision),
+        lambda progress: require_letters(accepted(project.corpus(True, progress)), name),
         f"Opening {name}",
     )
 

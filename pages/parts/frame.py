@@ -4,7 +4,7 @@ import logging
 
 import streamlit as st
 
-from pages.parts import classroom, workspace
+from pages.parts import classroom, warming, workspace
 from pages.parts.text import escape
 from tdcore.cli import explain
 from tdcore.errors import InputError
@@ -13,10 +13,11 @@ from tdcore.paths import assets_folder
 _SIDEBAR_PIXELS = 215
 
 
-def begin(title: str) -> None:
-    """Set the page up, before it draws anything."""
+def run(page: st.Page) -> None:
+    """Draw a page inside the frame."""
+    warming.wait()
     st.set_page_config(
-        page_title=f"{title} · Tangent Scriptorium",
+        page_title=f"{page.title} · Tangent Scriptorium",
         page_icon=assets_folder() / "icon.svg",
         layout="wide",
         initial_sidebar_state=_SIDEBAR_PIXELS,
@@ -24,6 +25,8 @@ def begin(title: str) -> None:
     st.html(assets_folder() / "app.css")
     if workspace.is_classroom():
         classroom.notice()
+    page.run()
+    warming.start(warming.FOR_THE_OTHERS)
 
 
 def show_error(error: Exception) -> bool:

@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from pages.parts import frame, workspace
+from pages.parts import frame, warming, workspace
 from tdcore.errors import InputError
 from tdcore.paths import assets_folder
 
@@ -94,7 +94,9 @@ def _add_headers(connection: HTTPConnection, headers: MutableHeaders) -> None:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    """While the app runs, delete the workspaces that expire."""
+    """Get the app ready, and while it runs, delete the workspaces that expire."""
+    others = warming.FOR_THE_OTHERS if workspace.is_classroom() else ()
+    warming.start(warming.FOR_THE_FIRST_PAGE + others)
     frame.quieten_input_errors()
     sweeper = asyncio.create_task(_sweep())
     try:

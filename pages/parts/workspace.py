@@ -1,4 +1,7 @@
-"""Whose work this is and where it is kept: the user's own folder, or a classroom visitor's."""
+"""Whose work this is and where it is kept: the user's own folder, or a classroom visitor's.
+
+The server imports this before it can answer, so the corpus modules are imported only on use.
+"""
 
 import hashlib
 import os
@@ -19,7 +22,6 @@ from tdcore.launch import CLASSROOM_MINUTES
 from tdcore.paths import cache_folder, projects_folder
 
 COOKIE = "scriptorium_visitor"
-PROJECT_SUFFIX = ".tdproject"
 
 MAX_VISITORS = 200
 """Workspaces in one classroom."""
@@ -49,12 +51,15 @@ class Workspace:
 
     def projects(self) -> list[str]:
         """The names of the projects, in alphabetical order."""
-        files = self.folder.glob(f"[!.]*{PROJECT_SUFFIX}")
+        from tdcore.corpus.project import SUFFIX
+
+        files = self.folder.glob(f"[!.]*{SUFFIX}")
         return sorted((unicodedata.normalize("NFC", file.stem) for file in files), key=str.casefold)
 
     def project_path(self, name: str) -> Path:
         """The file of the project with this name, which need not exist yet."""
         from tdcore.corpus.datasets import DATASETS
+        from tdcore.corpus.project import SUFFIX
 
         name = unicodedata.normalize("NFC", name.strip())
         if not name or _NO_FILE_NAME.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
@@ -64,7 +69,7 @@ class Workspace:
             )
         if name in DATASETS:
             raise InputError(f"“{name}” is the name of a data set. Choose another.")
-        return self.folder / f"{name}{PROJECT_SUFFIX}"
+        return self.folder / f"{name}{SUFFIX}"
 
     def files(self) -> list[Path]:
         """Everything that is kept here."""

@@ -65,8 +65,7 @@ def mistake():
 
 def main():
     page = st.navigation([figures, letters, slow, mistake])
-    frame.begin(page.title)
-    page.run()
+    frame.run(page)
 
 
 app = st.App(

@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 
@@ -51,7 +52,7 @@ def test_labels_stay_text_and_each_figure_downloads(app, page):
         assert (png.height, png.convert("L").getextrema()[1]) == (660, 255)
         assert png.convert("L").getextrema()[0] < 100
     assert download("PDF").read_bytes().startswith(b"%PDF")
-    assert "ꝛ" in download("CSV").read_text("utf-8-sig")
+    assert "ꝛ" in download(re.compile("^CSV$")).read_text("utf-8-sig")
 
 
 def test_a_sheet_works_by_keyboard_and_keeps_its_choice_across_pages(app, page):
