@@ -8,7 +8,7 @@ from tdcore.corpus.digits import MNIST_FILES, USPS_FILES, read_digits, read_nist
 from tdcore.corpus.download import RemoteFile, is_fetched
 from tdcore.corpus.greek import GREEK_FILES, read_greek
 from tdcore.corpus.letters import Corpus
-from tdcore.corpus.teaching.alphabet import draw_alphabet
+from tdcore.corpus.teaching.alphabet import read_teaching
 from tdcore.errors import InputError
 from tdcore.progress import Progress, silent
 
@@ -44,24 +44,24 @@ DATASETS: dict[str, DataSet] = {
         "2,880 simulated Latin letters: 48 dated books by 16 scribes, in four scripts.",
         "Simulated: Tangent Scriptorium draws these letters with a model of a broad nib. "
         "The scribes, books and dates are invented.",
-        lambda files, progress: draw_alphabet(progress),
+        lambda files, progress: read_teaching(),
     ),
     "hell-char": DataSet(
-        "Hell-Char: Greek papyri",
+        "Hell-Char (Greek papyri)",
         "13,014 letters from 144 dated papyri, 310 to 3 BC.",
         f"Hell-Char: {_GREEK_CREDIT}",
         partial(read_greek, "hell-char"),
         GREEK_FILES,
     ),
     "palit-char": DataSet(
-        "PaLit-Char: later Greek papyri",
+        "PaLit-Char (later Greek papyri)",
         "384 letters from 18 papyri, AD 100 to 550.",
         f"PaLit-Char: {_GREEK_CREDIT}",
         partial(read_greek, "palit-char"),
         GREEK_FILES,
     ),
     "med-char": DataSet(
-        "Med-Char: Byzantine Greek",
+        "Med-Char (Byzantine Greek)",
         "574 letters from 23 dated manuscripts, AD 835 to 1378.",
         f"Med-Char: {_GREEK_CREDIT}",
         partial(read_greek, "med-char"),

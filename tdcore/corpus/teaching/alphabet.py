@@ -1,8 +1,16 @@
-"""The `teaching` corpus: letters cut from a line of each simulated book."""
+"""The `teaching` corpus: letters cut from a line of each simulated book.
 
-from dataclasses import dataclass
+Their normalised forms ship in a file, so that the first launch is quick. After a change to the
+scribe or to the normalisation, run `python -m tdcore.corpus.teaching.alphabet` to renew it.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tdcore.arrays import Pixels
 from tdcore.corpus.letters import Corpus, make_table
@@ -10,11 +18,14 @@ from tdcore.corpus.teaching.ductus import ALPHABET
 from tdcore.corpus.teaching.hands import Document, Style, documents
 from tdcore.corpus.teaching.pen import Pen, Written, photograph
 from tdcore.imaging.ink import normalise_crop
-from tdcore.progress import Progress, silent
+from tdcore.paths import assets_folder
 
-X_HEIGHT = 22
+X_HEIGHT = 26
 COPIES = 3
 """How many of each letter come from one book."""
+
+_INK_STEPS = 63
+_MEASURES = ("aspect", "ground_tone", "ink_tone", "slant", "weight")
 
 
 def _form(letter: str, style: Style, rng: np.random.Generator) -> str:
@@ -27,14 +38,15 @@ def _form(letter: str, style: Style, rng: np.random.Generator) -> str:
     return letter
 
 
-def cut_letters(document: Document, copies: int = COPIES) -> list[tuple[Written, Pixels]]:
+@cache
+def cut_letters(document: Document) -> list[tuple[Written, Pixels]]:
     """Write the alphabet shuffled, in short words, and cut out each letter, in alphabetical order.
 
     The cuts are as loose as a person's, so the edges of neighbours show.
     """
     rng = np.random.default_rng([3, document.number])
     forms = []
-    for letter in rng.permutation(list(ALPHABET * copies)).tolist():
+    for letter in rng.permutation(list(ALPHABET * COPIES)).tolist():
         forms.append(_form(letter, document.style, rng))
         forms += [" "] * (rng.random() < 0.6)
     pen = Pen(document.style, X_HEIGHT, rng)
@@ -43,7 +55,7 @@ def cut_letters(document: Document, copies: int = COPIES) -> list[tuple[Written,
     written = pen.write(ink, forms, 1.5 * X_HEIGHT, 2.7 * X_HEIGHT)
     line = photograph(ink, document, X_HEIGHT, rng)
     cuts = []
-    margins = rng.integers(1, 4, (len(written), 4)).tolist()
+    margins = rng.integers(2, 4, (len(written), 4)).tolist()
     for letter, (left, top, right, bottom) in zip(written, margins, strict=True):
         x, y, width, height = letter.box
         crop = line[max(y - top, 0) : y + height + bottom, x - left : x + width + right]
@@ -51,41 +63,44 @@ def cut_letters(document: Document, copies: int = COPIES) -> list[tuple[Written,
     return sorted(cuts, key=lambda cut: cut[0].form[0])
 
 
-@dataclass(frozen=True, eq=False)
-class _Crops:
-    crops: dict[str, Pixels]
-
-    def __call__(self, file: str) -> Pixels:
-        return self.crops[file]
+def _read_crop(file: str) -> Pixels:
+    _, book, place = Path(file).stem.split("-")
+    index = ALPHABET.index(place[0]) * COPIES + int(place[1:]) - 1
+    return cut_letters(documents()[int(book) - 1])[index][1].copy()
 
 
-def draw_alphabet(progress: Progress = silent) -> Corpus:
+def draw_letters(books: Sequence[Document]) -> dict[str, Any]:
+    """The arrays that the shipped file holds, for these books."""
+    cuts = [(written, normalise_crop(crop)) for b in books for written, crop in cut_letters(b)]
+    measures = [[c.aspect, c.ground_tone, c.ink_tone, w.slant, w.weight] for w, c in cuts]
+    return {
+        "ink": np.round([crop.image * _INK_STEPS for _, crop in cuts]).astype(np.uint8),
+        "forms": np.array([written.form for written, _ in cuts]),
+        "measures": np.array(measures, np.float32),
+    }
+
+
+def shipped_file() -> Path:
+    """Where the normalised letters are."""
+    return assets_folder() / "data" / "teaching.npz"
+
+
+def read_teaching() -> Corpus:
     """The corpus. Its table also has the truth about each letter: `form`, `slant` and `weight`."""
-    rows, images, crops = [], [], {}
-    for index, document in enumerate(documents()):
-        progress(index / len(documents()), f"Writing {document.name}")
-        for number, (written, pixels) in enumerate(cut_letters(document)):
-            letter, crop = written.form[0], normalise_crop(pixels)
-            file = f"simulated-{document.number:02d}-{letter}{number % COPIES + 1}.png"
-            crops[file] = pixels
-            images.append(crop.image)
-            rows.append(
-                {
-                    "file": file,
-                    "letter": letter,
-                    "document": document.name,
-                    "hand": document.hand,
-                    "script": document.script,
-                    "date": str(document.year),
-                    "date_from": document.year,
-                    "date_to": document.year,
-                    "aspect": crop.aspect,
-                    "ground_tone": crop.ground_tone,
-                    "ink_tone": crop.ink_tone,
-                    "form": written.form,
-                    "slant": written.slant,
-                    "weight": written.weight,
-                }
-            )
-    table = make_table({name: [row[name] for row in rows] for name in rows[0]})
-    return Corpus("teaching", table, np.array(images), _Crops(crops), simulated=True)
+    rows = [
+        (f"simulated-{b.number:02d}-{letter}{copy}.png", letter, b.name, b.hand, b.script, b.year)
+        for b in documents()
+        for letter in ALPHABET
+        for copy in range(1, COPIES + 1)
+    ]
+    table = pd.DataFrame(rows, columns=["file", "letter", "document", "hand", "script", "date"])
+    table["date_from"] = table["date_to"] = table["date"]
+    with np.load(shipped_file()) as stored:
+        images = stored["ink"] / np.float32(_INK_STEPS)
+        table["form"] = stored["forms"]
+        table[list(_MEASURES)] = stored["measures"]
+    return Corpus("teaching", make_table(table), images, _read_crop, simulated=True)
+
+
+if __name__ == "__main__":
+    np.savez_compressed(shipped_file(), **draw_letters(documents()))

@@ -173,6 +173,8 @@ def ductus(form: str, fracture: float) -> list[tuple[str, Floats]]:
     for entry in _FORMS[form]:
         name, round_x, broken_x = (entry, 0.0, 0.0) if isinstance(entry, str) else entry
         curved, broken = _paths(name)
-        points = (1 - fracture) * (curved + [round_x, 0]) + fracture * (broken + [broken_x, 0])
+        points = (1 - fracture) * np.add(curved, [round_x, 0]) + fracture * np.add(
+            broken, [broken_x, 0]
+        )
         strokes.append((name, points))
     return strokes

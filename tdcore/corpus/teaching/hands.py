@@ -93,10 +93,12 @@ def _career(scribe: int, script: str, prime: int) -> list[Document]:
         }
         traits["fracture"] = min(max(traits["fracture"], 0.0), 1.0)
         later = {form: float(np.interp(taught, _YEARS, at)) for form, at in _LATER_FORMS.items()}
-        tan, fading = rng.uniform(size=2)
+        number = scribe * DOCUMENTS_PER_HAND + book + 1
+        # Irrational steps spread the colours evenly over every period; chance would not.
+        tan, fading = number * 2**0.5 % 1, number * (1 + 5**0.5) / 2 % 1
         books.append(
             Document(
-                number=scribe * DOCUMENTS_PER_HAND + book + 1,
+                number=number,
                 hand=f"Scribe {ascii_uppercase[scribe]}",
                 script=script,
                 year=year,

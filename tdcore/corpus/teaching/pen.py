@@ -99,11 +99,11 @@ class Pen:
         style, pattern, scale = self._style, self._pattern(form), self._x_height * _FINE
         chance = self._rng.standard_normal((pattern.bends.shape[1] + 3, 2)) * style.haste
         (lean, pressure), (wide, tall), (twist, _) = chance[-3:].tolist()
-        slant, weight = style.slant + 3 * lean, style.weight * (1 + 0.09 * pressure)
+        slant, weight = style.slant + 3.5 * lean, style.weight * math.exp(0.13 * pressure)
         shear = math.tan(math.radians(slant))
         place = np.array([[1 + 0.04 * wide, 0], [shear, -1 - 0.03 * tall]]) * scale
         points = (pattern.points + pattern.bends @ (_TREMOR * chance[:-3])) @ place
-        path = (points + (x * _FINE, baseline * _FINE)).astype(np.int32)
+        path = (points + _FINE * np.array([x, baseline])).astype(np.int32)
 
         hairline = max(2, round(0.035 * scale))
         nib = _nib(weight * scale, math.radians(style.nib_angle + 2.5 * twist), hairline)
