@@ -13,8 +13,10 @@ from tdcore.progress import Progress
 
 _USPS_SITES = (
     "https://hastie.su.domains/ElemStatLearn/datasets/",
-    "https://raw.githubusercontent.com/dgkim5360/the-elements-of-statistical-learning-notebooks/"
-    "2c13a4818379451bcce802bcd7917f4878e12977/data/zipcode/",
+    (
+        "https://raw.githubusercontent.com/dgkim5360/the-elements-of-statistical-learning-"
+        "notebooks/2c13a4818379451bcce802bcd7917f4878e12977/data/zipcode/"
+    ),
 )
 _MNIST_SITES = ("https://ossci-datasets.s3.amazonaws.com/mnist/",)
 
