@@ -169,7 +169,7 @@ def _paths(stroke: str) -> tuple[Floats, Floats]:
 
 def ductus(form: str, fracture: float) -> list[tuple[str, Floats]]:
     """Each stroke of a form, as its name and points (m, 2). `fracture` is 0 round, 1 broken."""
-    strokes = []
+    strokes: list[tuple[str, Floats]] = []
     for entry in _FORMS[form]:
         name, round_x, broken_x = (entry, 0.0, 0.0) if isinstance(entry, str) else entry
         curved, broken = _paths(name)

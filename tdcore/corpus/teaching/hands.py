@@ -44,8 +44,9 @@ class Style:
 
     `weight` is the nib's breadth in x-heights. `nib_angle` and `slant` are degrees, slant to the
     right. `width` and `extenders` scale the ductus across, and beyond the x-height. `later_forms`
-    gives the share of each later form in its letter. `habit` seeds the scribe's own turn of each
-    letter, and `haste` scales the differences from one instance to the next.
+    gives the share of each later form in its letter. `habits` seed the turn that each letter
+    takes: the scribe's own, and that of the one book. `haste` scales the differences from one
+    instance to the next.
     """
 
     fracture: float
@@ -55,7 +56,7 @@ class Style:
     slant: float
     extenders: float
     later_forms: dict[str, float]
-    habit: int
+    habits: tuple[int, int]
     haste: float
 
 
@@ -102,7 +103,7 @@ def _career(scribe: int, script: str, prime: int) -> list[Document]:
                 hand=f"Scribe {ascii_uppercase[scribe]}",
                 script=script,
                 year=year,
-                style=Style(**traits, later_forms=later, habit=scribe, haste=haste),
+                style=Style(**traits, later_forms=later, habits=(scribe, number), haste=haste),
                 ground=tuple(np.array([243, 235, 216]) - tan * np.array([24, 35, 52])),
                 ink=tuple(np.array([38, 28, 24]) + fading * np.array([66, 42, 18])),
                 wear=rng.uniform(0.3, 1.0),

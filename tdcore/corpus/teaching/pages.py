@@ -98,7 +98,7 @@ def write_page(
     margin, measure = 5 * x_height, 34 * x_height
     spacing = (1.6 + 1.35 * document.style.extenders) * x_height
     ink = np.zeros((round(2 * margin + lines * spacing), round(2 * margin + measure)), np.uint8)
-    text = islice(cycle(_WORDS), rng.integers(len(_WORDS)), None)
+    text = islice(cycle(_WORDS), int(rng.integers(len(_WORDS))), None)
     words = (_spell(word, document.style, rng) for word in text)
     tilt, written = rng.normal(0, 0.006), []
     for number, forms in enumerate(islice(_fill_lines(words, pen, measure), lines)):

@@ -18,8 +18,8 @@ Box = tuple[int, int, int, int]
 _FINE = 3
 """Strokes are drawn this many times too large and then reduced, which smooths their edges."""
 
-_HABIT, _TREMOR = 0.022, 0.017
-"""How far a stroke strays, in x-heights: from scribe to scribe, and from instance to instance."""
+_HABITS, _TREMOR = (0.016, 0.013), 0.017
+"""How far a stroke strays, in x-heights: between scribes and between books, then instances."""
 
 _LETTER_GAP, _WORD_GAP = 0.16, 0.62
 
@@ -51,10 +51,11 @@ def _pattern(form: str, style: Style) -> _Pattern:
     waves = np.array([2.6 * y, 3.5 * x, 2.5 * (x + y), 2.5 * (x - y)]).T
     whole_strokes = np.repeat(np.eye(len(paths)), counts, axis=0)
     bends = np.hstack([0.6 * np.sin(waves), 0.6 * np.cos(waves), 0.7 * whole_strokes])
-    habit = np.random.default_rng([2, style.habit, FORMS.index(form)])
     body: Bools = (y > 0) & (y < 1)
     beyond = y - y.clip(0, 1)
-    points = points + bends @ habit.normal(0, _HABIT, (bends.shape[1], 2))
+    for level, (seed, spread) in enumerate(zip(style.habits, _HABITS, strict=True)):
+        habit = np.random.default_rng([2, level, seed, FORMS.index(form)])
+        points = points + bends @ habit.normal(0, spread, (bends.shape[1], 2))
     points[:, 1] += (style.extenders - 1) * beyond
     points[:, 0] = (points[:, 0] - points[body, 0].min()) * style.width
     ends = pairwise(np.cumsum([0, *counts]).tolist())
