@@ -109,15 +109,16 @@ def _try_address(address: str, file: RemoteFile, partial: Path, progress: Progre
     try:
         with partial.open("wb") as stream:
             download(address, _ReportingStream(stream, file, progress), None)
-    except requests.HTTPError as error:
-        return f"{host} answered with error {error.response.status_code}"
-    except requests.RequestException:
+    except requests.RequestException as error:
+        if error.response is not None:
+            return f"{host} answered with error {error.response.status_code}"
         cut = partial.stat().st_size > 0
         return f"the connection to {host} broke off" if cut else f"{host} could not be reached"
     return None if file.is_sound(partial) else f"{host} sent a damaged or different file"
 
 
 def _download(file: RemoteFile, target: Path, progress: Progress) -> None:
+    """The messages name no folder in full: a classroom's visitors may read them."""
     faults = []
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -132,11 +133,11 @@ def _download(file: RemoteFile, target: Path, progress: Progress) -> None:
                 faults.append(fault)
     except OSError as error:
         raise InputError(
-            f"{target.name} could not be saved in {target.parent}: {error.strerror}. "
+            f"{target.name} could not be saved in the cache folder: {error.strerror}. "
             "Make room there, or set TDCORE_HOME to a folder that you can write to."
         ) from error
     raise InputError(
         f"{target.name} could not be downloaded: {', and '.join(faults)}. Nothing was kept. "
         f"Check the internet connection and try again, or fetch {file.addresses[0]} some other "
-        f"way and save it as {target}"
+        f"way and save it as downloads/{file.path} in the cache folder (see docs/data.md)."
     )

@@ -131,8 +131,12 @@ class _PackedCrops:
     offsets: Ints
 
     def __call__(self, file: str) -> Pixels:
+        return decode_image(self.original(file))
+
+    def original(self, file: str) -> bytes:
+        """The image file as the makers published it."""
         row = self.rows[file]
-        return decode_image(self.encoded[self.offsets[row] : self.offsets[row + 1]].tobytes())
+        return self.encoded[self.offsets[row] : self.offsets[row + 1]].tobytes()
 
 
 def read_greek(name: str, files: tuple[RemoteFile, ...], progress: Progress) -> Corpus:

@@ -104,6 +104,7 @@ def test_a_failure_names_its_cause_and_the_remedy_and_keeps_nothing(site, monkey
         fetch([published(site.url + path)])
     assert "try again" in str(caught.value)
     assert site.url + path in str(caught.value)
+    assert str(downloads_folder()) not in str(caught.value)
     assert kept() == []
 
 
