@@ -1,5 +1,7 @@
 """Virtual data: shifted and distorted copies of images. What enters from outside is ground."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -34,7 +36,35 @@ def warp(images: Floats, linear: Floats, offsets: Floats) -> Floats:
     return warped
 
 
+@lru_cache(maxsize=16)
+def _movements(height: int, width: int) -> Floats:
+    """Displacement fields (12, h * w), in sides: a shift, two slopes, and nine local bends."""
+    y, x = (np.indices((height, width)).reshape(2, -1).T / [height, width] - 0.5).T
+    bends = [
+        np.exp(-((y - row) ** 2 + (x - column) ** 2) / (2 * 0.18**2))
+        for row in (-0.3, 0, 0.3)
+        for column in (-0.3, 0, 0.3)
+    ]
+    return np.array([0.035 + 0 * x, 0.08 * x, 0.08 * y, *(BEND[0] * np.array(bends))], np.float32)
+
+
+BEND = [0.03]
+
+
 def distort(images: Floats, rng: np.random.Generator, strength: float = 1.0) -> Floats:
-    """A copy of each image under its own small random affine map."""
-    linear = np.eye(2) + 0.08 * strength * rng.standard_normal((len(images), 2, 2))
-    return warp(images, linear, 0.035 * strength * rng.standard_normal((len(images), 2)))
+    """A copy of each image under its own small random affine map, and gently bent."""
+    count, height, width = images.shape
+    movements = _movements(height, width)
+    y, x = np.indices((height, width), np.float32).reshape(2, -1)
+    distorted = np.empty_like(images)
+    # A batch is one tall picture, its images parted by a row of ground.
+    size = max(1, 4096 // (height + 1))
+    for at in range(0, count, size):
+        tall = np.pad(images[at : at + size], ((0, 0), (0, 1), (0, 0)))
+        amounts = strength * rng.standard_normal((2, len(tall), len(movements)), np.float32)
+        across = x + (width * amounts[0]) @ movements
+        down = np.clip(y + (height * amounts[1]) @ movements, -1, height)
+        down += np.arange(len(tall), dtype=np.float32)[:, None] * (height + 1)
+        copies = cv2.remap(tall.reshape(-1, width), across, down, cv2.INTER_LINEAR)
+        distorted[at : at + size] = copies.reshape(-1, height, width)
+    return distorted

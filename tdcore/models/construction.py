@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from tdcore.models.subspace import squared_lengths
 
 PATIENCE = 3
 """Tangents in a row that may fail to raise held-out accuracy before the construction stops."""
-_BATCH = 256
-TUNE = dict(lr=0.05, power=2)
+POLISH_FRAMES = 12
+TUNE = dict(lr=0.035, power=2)
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Construction:
         self.everything = JointStage(points, squared_lengths(points))
         self.n_training = len(members)
         rows = [np.flatnonzero(members == neuron) for neuron in range(len(owners))]
+        self.sizes = np.bincount(members)
         self.means = np.array([points[own].mean(axis=0) for own in rows])
         # A sample of each neuron's own letters, padded with zeros, to start its tangents from.
         depth = min(max(map(len, rows)), max(40, 3000 // len(owners)))
@@ -134,6 +136,12 @@ class Construction:
                 tangent = stage.tidy(self._power_step(tangent))
         yield from self.objective.descend(stage, tangent, steepness, 1.0)
 
+    def _running_means(self) -> Iterator[Floats]:
+        """Each class's mean as it forms, from its first letter, its first two, and so on."""
+        for count in (1, 2, 5, 15):
+            taken = np.minimum(count, self.sizes)[:, None].astype(np.float32)
+            yield (self.means + self.residuals[:, :count].sum(axis=1) / taken)[:, None]
+
     def grow(self, most: int, automatic: bool) -> Generator[Snapshot, None, list[Snapshot]]:
         """Section 5: the centroids, then up to `most` tangents, each frozen when it settles.
 
@@ -141,6 +149,10 @@ class Construction:
         settled neurons with 0, 1, 2, ... tangents.
         """
         start, steepness = self.means[:, None], self._first_steepness()
+        for running_means in self._running_means():
+            net = self.everything.net(running_means)[0]
+            at = Iterate(running_means, self.objective.score(net, steepness), net, steepness)
+            yield self._snapshot("centroid", at)
         path = self.objective.descend(self.everything, start, steepness, 0.2 * self.scale)
         last, net = yield from self._watch("centroid", path)
         family = [last]
@@ -162,7 +174,9 @@ class Construction:
         tangents = self._random_tangents(count)
         start = self.everything.tidy(np.concatenate([self.means[:, None], tangents], axis=1))
         for _ in range(3 if isinstance(self.objective, Competitive) else 0):
-            start[:, 1:] = np.linalg.qr(self._power_step(start[:, 1:]).swapaxes(1, 2)).Q.swapaxes(1, 2)
+            start[:, 1:] = np.linalg.qr(self._power_step(start[:, 1:]).swapaxes(1, 2)).Q.swapaxes(
+                1, 2
+            )
         return start
 
     def descend_jointly(self, start: Floats) -> Generator[Snapshot, None, Snapshot]:
@@ -171,35 +185,32 @@ class Construction:
         return (yield from self._watch("joint", path))[0]
 
     def polish(
-        self, start: Floats, points: Floats, codes: Ints, steps: int
+        self, start: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int
     ) -> Generator[Snapshot, None, Snapshot]:
-        """Competitive joint training by Adam, on batches of `points` with classes `codes`."""
-        return (yield from self._watch("joint", self._polish_path(start, points, codes, steps)))[0]
+        """Competitive joint training by Adam, on batches of points and their classes."""
+        # The held-out letters train the neurons now, so there is no accuracy to report.
+        self.held_codes = self.held_codes[:0]
+        return (yield from self._watch("joint", self._polish_path(start, batches, steps)))[0]
 
     def _polish_path(
-        self, parameters: Floats, points: Floats, codes: Ints, steps: int
+        self, parameters: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int
     ) -> Iterator[Iterate]:
         assert isinstance(self.objective, Competitive)
-        adam, lengths, losses = VectorAdam(parameters), squared_lengths(points), []
-        # These letters train the neurons now, so there is no held-out accuracy to report.
-        self.held_codes, ones = self.held_codes[:0], np.ones(len(parameters), np.float32)
-        for step in range(steps):
-            batch = self.rng.integers(len(points), size=_BATCH)
-            stage = JointStage(points[batch], lengths[batch])
+        adam, losses = VectorAdam(parameters), []
+        steepness = np.ones(len(parameters), np.float32)
+        for step, (points, codes) in enumerate(islice(batches, steps)):
+            stage = JointStage(points, squared_lengths(points))
             net, pullback = stage.net(parameters)
-            own = self.owners[:, None] == codes[batch]
+            own = self.owners[:, None] == codes
             loss, slope = competitive_loss(net, own, self.objective.beta, self.objective.pull)
             gradient = without(pullback(slope), parameters[:, 1:])
             move = adam.step(gradient, TUNE["lr"] * min(1, 2 * (1 - step / steps)))
             move[:, 0] *= self.scale
             parameters = stage.tidy(parameters + move)
             losses.append(loss)
-            if (steps - 1 - step) % (steps // POLISH_FRAMES) == 0:
-                yield Iterate(parameters, float(np.mean(losses)), net[:, :0], ones)
+            if (steps - 1 - step) % -(-steps // POLISH_FRAMES) == 0:
+                yield Iterate(parameters, float(np.mean(losses)), net[:, :0], steepness)
                 losses = []
-
-
-POLISH_FRAMES = 10
 
 
 def best_size(family: list[Snapshot]) -> int:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tdcore.arrays import Floats, Ints
+from tdcore.arrays import Floats
 from tdcore.errors import InputError
 from tdcore.imaging.filters import smooth
-from tdcore.imaging.strokes import stroke_directions
+from tdcore.imaging.moments import align
+from tdcore.imaging.strokes import stroke_maps, unit_rows
 from tdcore.imaging.tangents import orthonormal_tangents, orthonormalise
 from tdcore.imaging.virtual import distort, warp
 from tdcore.models.files import storable
@@ -16,7 +17,7 @@ from tdcore.models.subspace import principal_tangents
 _BATCH = 1024
 _VOTING_SHIFTS = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)]) / 32
 STROKE_DIMENSIONS = 256
-TUNE = dict(PixelSpace=0.7,StrokeSpace=1.4)
+TUNE = dict(al=0, sig=0.6, bl=0.5, dim=256, vote=1, psm=0, PixelSpace=0.7, StrokeSpace=1.4)
 
 
 @storable
@@ -36,20 +37,35 @@ class PixelSpace:
 
     def own_tangents(self, images: Floats) -> Floats:
         """An orthonormal basis (n, 7, d) of Simard's tangents at each image."""
-        sigma = max(TUNE.get('sg',0.75), max(images.shape[1:]) / 24)
+        sigma = max(1.0, max(images.shape[1:]) / 24)
         return orthonormal_tangents(images, sigma)
 
     def draw(self, points: Floats) -> Floats:
         """The pixels (..., h * w) of points (..., d)."""
         return points
 
-    def draw_change(self, directions: Floats) -> Floats:
-        """What moving along directions (..., d) does to the pixels."""
-        return directions
+
+def _windowed_strokes(images: Floats) -> Floats:
+    """Stroke directions on a grid of about 8 x 8, fading outwards, where neighbours intrude."""
+    side = (images.shape[1] * images.shape[2]) ** 0.5
+    step = max(side / 8, 2.0)
+    maps = stroke_maps(images, max(side / 32, 0.6), step / 2, step, directions=12)
+    down, across = (np.linspace(-0.78, 0.78, cells, dtype=np.float32) for cells in maps.shape[1:3])
+    maps *= np.exp(-0.5 * (down[:, None, None] ** 2 + across[:, None] ** 2))
+    return unit_rows(maps.reshape(len(maps), -1))
 
 
 def _strokes(images: Floats) -> Floats:
-    return stroke_directions(images, directions=12)
+    """Stroke directions of the letter as it stands, and centred, upright and of one size.
+
+    The first keeps what the crop's frame says of a letter; the second is free of a careless frame.
+    """
+    if not TUNE["al"]:
+        return _windowed_strokes(images)
+    aligned = np.maximum(align(images, (24, 24)), 0)
+    return np.hstack(
+        [_windowed_strokes(images), np.float32(TUNE["al"]) * _windowed_strokes(aligned)]
+    )
 
 
 @storable
@@ -69,7 +85,7 @@ class StrokeSpace:
 
     def views(self, X: Floats) -> list[Floats]:
         """The versions of the images that vote on their class: as given, and shifted four ways."""
-        return [X, *(warp(X, np.eye(2), shift) for shift in _VOTING_SHIFTS)]
+        return [X, *(warp(X, np.eye(2), shift * TUNE["vote"]) for shift in _VOTING_SHIFTS)]
 
     def own_tangents(self, images: Floats) -> Floats:
         """Simard's tangents carried into this space by finite differences, (n, 7, d)."""
@@ -82,11 +98,7 @@ class StrokeSpace:
 
     def draw(self, points: Floats) -> Floats:
         """The pixels (..., h * w) of points (..., d)."""
-        return self.mean_image + self.draw_change(points)
-
-    def draw_change(self, directions: Floats) -> Floats:
-        """What moving along directions (..., d) does to the pixels."""
-        return directions @ self.renderer
+        return self.mean_image + points @ self.renderer
 
 
 Space = PixelSpace | StrokeSpace
@@ -103,27 +115,9 @@ def fit_space(features: str, X: Floats, smoothing: float, rng: np.random.Generat
     strokes, pixels = _strokes(sample), sample.reshape(len(sample), -1)
     mean, mean_image = strokes.mean(axis=0), pixels.mean(axis=0)
     strokes -= mean
-    axes = principal_tangents(strokes, min(STROKE_DIMENSIONS, strokes.shape[1]))
+    axes = principal_tangents(strokes, min(TUNE["dim"], strokes.shape[1]))
     points = strokes @ axes.T
     # The axes are uncorrelated, so the regression is one division an axis.
     power = (points * points).sum(axis=0)
     renderer = points.T @ (pixels - mean_image) / (power + 0.01 * power.mean() + 1e-9)[:, None]
     return StrokeSpace(mean, axes, mean_image, renderer)
-
-
-def copy_sources(codes: Ints, total: int, each: int) -> Ints:
-    """Which images to copy to reach about `total` in all, and at least `each` in every class."""
-    counts = np.bincount(codes)
-    wanted = np.maximum(counts * max(1, round(total / len(codes))), each) - counts
-    return np.concatenate(
-        [np.resize(np.flatnonzero(codes == code), wanted[code]) for code in np.flatnonzero(counts)]
-    )
-
-
-def encode_copies(
-    space: Space, X: Floats, sources: Ints, rng: np.random.Generator, out: Floats
-) -> None:
-    """Write to `out` the points of a randomly distorted copy of each image in `X[sources]`."""
-    strength = TUNE[type(space).__name__]
-    for at in range(0, len(sources), _BATCH):
-        out[at : at + _BATCH] = space.encode(distort(X[sources[at : at + _BATCH]], rng, strength))

@@ -5,24 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 
 from tdcore.arrays import Floats, Ints, Labels
-from tdcore.imaging.virtual import distort
 from tdcore.models.base import Step
-from tdcore.models.features import copy_sources, fit_space
+from tdcore.models.copies import Copier
+from tdcore.models.features import fit_space
 from tdcore.models.subspace import (
     nearest_points,
     principal_tangents,
     slide_towards,
     two_sided_distances,
 )
-from tdcore.models.tangent_model import TangentModelClassifier, check_choice, check_count
+from tdcore.models.tangent_model import TangentModelClassifier
+from tdcore.models.tuning import check_choice, check_number
 
 _ROUNDS = 12
-_MOST_SLIDING = 2000
-TUNE = dict(smooth={1: 0, 2: 0.5}, total={"pixels": 0, "strokes": 30000})
 
 
-def fit_tangent_model(points: Floats, own: Floats | None, k: int) -> tuple[Floats, Floats, Floats]:
-    """The centroid, k tangents and their spreads that lie nearest to one class's points (n, d).
+def fit_tangent_model(points: Floats, own: Floats | None, k: int) -> tuple[Floats, Floats]:
+    """The centroid and k tangents that lie nearest to one class's points (n, d).
 
     With the points' `own` tangents (n, 7, d) the distance is two-sided: each point slides to its
     nearest approach and the model is refitted, until the total distance stops falling.
@@ -34,10 +33,10 @@ def fit_tangent_model(points: Floats, own: Floats | None, k: int) -> tuple[Float
         tangents = principal_tangents(residuals, k)
         along = residuals @ tangents.T
         previous, total = total, float(np.vdot(residuals, residuals) - np.vdot(along, along))
-        if own is None or total > 0.998 * previous:
+        if own is None or total > 0.995 * previous:
             break
         slid = slide_towards(points, own, centroid, tangents)
-    return centroid, tangents, along.std(axis=0)
+    return centroid, tangents
 
 
 class HSSClassifier(TangentModelClassifier):
@@ -69,25 +68,28 @@ class HSSClassifier(TangentModelClassifier):
 
     def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Step]:
         check_choice("sides", self.sides, (1, 2))
-        wanted = check_count("n_tangents", self.n_tangents, 0)
+        check_number("n_tangents", self.n_tangents, 0)
         rng = np.random.default_rng(0)
-        self.space_ = fit_space(self.features, X, TUNE["smooth"][self.sides], rng)
-        # Distorted copies help HSS on stroke directions. On pixels they only use up its tangents.
-        copied = np.arange(0)
-        if TUNE["total"][self.features] and self.sides == 1:
-            copied = copy_sources(codes, min(TUNE["total"][self.features], 60 * len(X)), 30)
+        self.space_ = fit_space(self.features, X, 0.5 if self.sides == 2 else 0.0, rng)
+        # Distorted copies stand in for the second side on stroke directions. On pixels they only
+        # use up HSS's tangents.
+        copier = Copier(self.space_, X, codes, rng)
+        helped = self.features == "strokes" and self.sides == 1
+        copied = copier.sources(np.arange(len(X)), 30_000) if helped else np.arange(0)
         sizes = np.bincount(np.concatenate([codes, codes[copied]]))
-        k = min(wanted, int(np.median(sizes)) - 1, self.space_.encode(X[:1]).size - 1)
+        k = min(self.n_tangents, int(np.median(sizes)) - 1, self.space_.encode(X[:1]).size - 1)
         models = []
-        for code in range(len(self.classes_)):
-            yield Step(code / len(self.classes_), f"Fitting class {code + 1} of {len(sizes)}")
+        for code in range(len(sizes)):
+            yield Step(code / len(sizes), f"Fitting class {code + 1} of {len(sizes)}")
             images = X[codes == code]
-            if len(copied):
-                images = np.concatenate([images, distort(X[copied[codes[copied] == code]], rng)])
+            points = np.concatenate(
+                [self.space_.encode(images), copier.points(copied[codes[copied] == code])]
+            )
             own = self.space_.own_tangents(images) if self.sides == 2 else None
-            models.append(fit_tangent_model(self.space_.encode(images), own, k))
-        self.centroids_, self.tangents_, self.spreads_ = map(np.array, zip(*models, strict=True))
-        self.owners_ = np.arange(len(self.classes_))
+            models.append(fit_tangent_model(points, own, k))
+        self.centroids_, self.tangents_ = map(np.array, zip(*models, strict=True))
+        self.owners_ = np.arange(len(sizes))
+        self._keep_pictures(X, codes)
 
     def _model_distances(self, X: Floats) -> Floats:
         if self.sides == 1:

@@ -61,7 +61,11 @@ def paper_loss(
     output = 1 / (1 + steepness[:, None] * net)
     error = (targets - output) * counted
     shared = error * output * output
-    return 0.5 * (error * error).sum(axis=1), steepness[:, None] * shared, (shared * net).sum(axis=1)
+    return (
+        0.5 * (error * error).sum(axis=1),
+        steepness[:, None] * shared,
+        (shared * net).sum(axis=1),
+    )
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,12 @@ class Paper:
         training = net[:, : self.targets.shape[1]]
         own_net = (training * self.targets).sum(axis=1) / self.targets.sum(axis=1)
         return (1 / np.maximum(own_net, 0.01 * training.mean())).astype(net.dtype)
+
+    def score(self, net: Floats, steepness: Floats) -> float:
+        """The loss on the training inputs: all the neurons' errors, for each input."""
+        count = self.targets.shape[1]
+        errors = paper_loss(net[:, :count], steepness, self.targets, self.counted)[0]
+        return float(errors.sum()) / count
 
     def _evaluate(
         self, stage: Stage, parameters: Floats, steepness: Floats

@@ -1,35 +1,15 @@
 """What HSS and the TD-neuron share: fitted tangent models, their distances and their pictures."""
 
-from numbers import Integral
-
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from tdcore.arrays import Floats, Ints
-from tdcore.errors import InputError
+from tdcore.models import drawing
 from tdcore.models.base import DistanceClassifier
 from tdcore.models.features import Space
 from tdcore.models.subspace import nearest_points, one_sided_distances
 
-
-def check_count(name: str, value: object, least: int) -> int:
-    """A setting that must be a whole number."""
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
-
-
-def check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
-    """A setting that must be one of a few."""
-    if value not in choices:
-        raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
-
-
-def draw_models(
-    space: Space, centroids: Floats, tangents: Floats, shape: tuple[int, ...]
-) -> Floats:
-    """Pictures (m, 1 + k, h, w) of tangent models, the centroid first."""
-    pictures = np.concatenate([space.draw(centroids)[:, None], space.draw_change(tangents)], axis=1)
-    return pictures.reshape(*pictures.shape[:2], *shape)
+_MOST_DRAWN_FROM = 600
 
 
 class TangentModelClassifier(DistanceClassifier):
@@ -43,6 +23,7 @@ class TangentModelClassifier(DistanceClassifier):
     """The index in `classes_` of each model, in rising order."""
     spreads_: Floats
     """How far (m, k) a model's own letters range along each tangent: one standard deviation."""
+    renderings_: Floats | None
 
     def _needs_geometry(self) -> bool:
         return self.features == "strokes"
@@ -74,16 +55,27 @@ class TangentModelClassifier(DistanceClassifier):
         models = np.where(own, self._model_distances(X), np.inf).argmin(axis=1)
         return self.space_.draw(self._nearest_points(X, models))
 
+    def _keep_pictures(self, X: Floats, members: Ints) -> None:
+        """Note what `pictures` needs of the training images; `members` gives each one's model."""
+        spreads, renderings = [], []
+        for model, (centroid, tangents) in enumerate(
+            zip(self.centroids_, self.tangents_, strict=True)
+        ):
+            images = X[np.flatnonzero(members == model)[:_MOST_DRAWN_FROM]]
+            points = self.space_.encode(images)
+            spreads.append(drawing.spreads(points, tangents))
+            if self.features == "strokes":
+                renderings.append(drawing.render(centroid, tangents, points, images))
+        self.spreads_ = np.array(spreads, np.float32)
+        self.renderings_ = np.array(renderings, np.float16) if renderings else None
+
     def pictures(self) -> Floats:
         """Each model as (m, 1 + k, h, w): its centroid, then one spread along each tangent.
 
         On pixels these are the model itself. On stroke directions they are renderings.
         """
-        steps = self.tangents_ * self.spreads_[:, :, None]
-        return draw_models(self.space_, self.centroids_, steps, tuple(self.input_shape_))
-
-
-def spreads(points: Floats, members: Ints, tangents: Floats) -> Floats:
-    """The standard deviation (m, k) along each tangent of the points that belong to its model."""
-    along = [(points[members == model] @ own.T).std(axis=0) for model, own in enumerate(tangents)]
-    return np.array(along, np.float32)
+        check_is_fitted(self)
+        if self.renderings_ is not None:
+            return drawing.stack(list(self.renderings_.astype(np.float32)), self.input_shape_)
+        models = map(drawing.pixel_pictures, self.centroids_, self.tangents_, self.spreads_)
+        return drawing.stack(list(models), self.input_shape_)

@@ -12,22 +12,16 @@ from sklearn.utils.validation import check_is_fitted
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.errors import InputError
 from tdcore.models.construction import PATIENCE, Construction, Snapshot, best_size
-from tdcore.models.features import copy_sources, encode_copies, fit_space
+from tdcore.models.copies import Copier
+from tdcore.models.features import fit_space
 from tdcore.models.holdout import hold_out
 from tdcore.models.objectives import Competitive, Objective, Paper
-from tdcore.models.tangent_model import TangentModelClassifier, check_choice, check_count, spreads
+from tdcore.models.tangent_model import TangentModelClassifier
+from tdcore.models.tuning import check_choice, check_number
 
 MOST_TANGENTS = 24
-TUNE = dict(
-    held=5000,
-    small=12000,
-    each=30,
-    total={"pixels": 12000, "strokes": 100000},
-    steps={"pixels": 300, "strokes": 1200},
-    lb=5,
-    few=12,
-    mult=60,
-)
+_FEWEST_TO_HOLD_OUT = 12
+TUNE = dict(held=5000, small=12000, lb=5)
 
 
 def _share_out(points: Floats, codes: Ints, per_class: int, seed: int) -> tuple[Ints, Ints]:
@@ -90,7 +84,7 @@ class TDNeuronClassifier(TangentModelClassifier):
         polish: bool = True,
         n_neurons: int = 1,
         beta: float = 8.0,
-        pull: float = 0.02,
+        pull: float = 0.015,
     ) -> None:
         self.n_tangents = n_tangents
         self.objective = objective
@@ -105,10 +99,11 @@ class TDNeuronClassifier(TangentModelClassifier):
     def _check_settings(self) -> None:
         check_choice("objective", self.objective, ("competitive", "paper"))
         check_choice("algorithm", self.algorithm, ("constructive", "joint"))
-        check_count("n_neurons", self.n_neurons, 1)
-        if self.n_tangents != "auto":
-            check_count("n_tangents", self.n_tangents, 0)
-        elif self.algorithm == "joint":
+        check_number("n_neurons", self.n_neurons, 1)
+        check_number("n_tangents", self.n_tangents, 0, "auto")
+        check_number("beta", self.beta, 0.01)
+        check_number("pull", self.pull, 0.0)
+        if self.n_tangents == "auto" and self.algorithm == "joint":
             raise InputError("Joint training cannot choose a size. Set n_tangents to a number.")
 
     def _objective(self, members: Ints, owners: Ints) -> Objective:
@@ -118,58 +113,38 @@ class TDNeuronClassifier(TangentModelClassifier):
         targets = np.arange(len(owners))[:, None] == members
         return Paper(targets, targets | ~own)
 
-    def _with_copies(
-        self,
-        X: Floats,
-        points: Floats,
-        codes: Ints,
-        rows: Ints,
-        total: int,
-        rng: np.random.Generator,
-    ) -> tuple[Floats, Ints]:
-        """Some of the letters, with distorted copies up to about `total`, and their classes."""
-        if X.ndim == 2 or self.objective == "paper" or len(rows) == 0:
-            return points[rows], codes[rows]
-        total = min(total, TUNE["mult"] * len(rows))
-        sources = rows[copy_sources(codes[rows], total, TUNE["each"])]
-        everything = np.empty((len(rows) + len(sources), points.shape[1]), np.float32)
-        everything[: len(rows)] = points[rows]
-        encode_copies(self.space_, X, sources, rng, out=everything[len(rows) :])
-        return everything, codes[np.concatenate([rows, sources])]
-
     def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Snapshot]:
         self._check_settings()
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         rng = np.random.default_rng(seed)
         self.space_ = fit_space(self.features, X, 0.0, rng)
-        points = self.space_.encode(X)
-
+        copier = Copier(self.space_, X, codes, rng, self.objective == "competitive")
         held = np.zeros(len(X), bool)
-        if self.n_tangents == "auto" and np.median(np.bincount(codes)) >= TUNE["few"]:
+        if self.n_tangents == "auto" and np.median(np.bincount(codes)) >= _FEWEST_TO_HOLD_OUT:
             held = hold_out(codes, groups, 5, rng)
-        training, training_codes = self._with_copies(
-            X, points, codes, np.flatnonzero(~held), TUNE["small"], rng
+        rows = np.flatnonzero(~held)
+        points, sources = copier.sample(rows, TUNE["small"])
+        held_points, held_sources = copier.sample(np.flatnonzero(held), TUNE["held"])
+        # Copies follow their originals, so that each neuron has real letters to be drawn from.
+        members = np.full(len(X), -1)
+        members[rows], self.owners_ = _share_out(
+            points[: len(rows)], codes[rows], self.n_neurons, seed
         )
-        held_points, held_codes = self._with_copies(
-            X, points, codes, np.flatnonzero(held), TUNE["held"], rng
-        )
-        members, self.owners_ = _share_out(training, training_codes, self.n_neurons, seed)
         run = Construction(
-            np.concatenate([training, held_points]) if held.any() else training,
-            members,
+            np.concatenate([points, held_points]) if held.any() else points,
+            members[sources],
             self.owners_,
-            held_codes,
-            self._objective(members, self.owners_),
+            codes[held_sources],
+            self._objective(members[sources], self.owners_),
             rng,
         )
-        # k tangents fit k + 1 letters exactly, so the typical neuron's letters cap k for all.
-        room = min(int(np.median(np.bincount(members))) - 1, points.shape[1] // 2)
-        steps = self._train(run, max(room, 0), X, points, codes)
-        for number, snapshot in enumerate(steps):
-            yield replace(snapshot, fraction=number / (number + 80))
-        self.spreads_ = spreads(training, members, self.tangents_)
-        if self.algorithm == "constructive":
-            self.family_spreads_ = spreads(training, members, self.family_tangents_)
+        del points, held_points
+        done = 0.0
+        for snapshot in self._train(run, copier):
+            # The run's length is not known ahead, so each step takes a share of what is left.
+            done += (1 - done) * (0.15 if snapshot.stage == "joint" else 0.005)
+            yield replace(snapshot, fraction=done)
+        self._keep_pictures(X, members)
 
     def _construct(self, run: Construction, room: int) -> Generator[Snapshot, None, Snapshot]:
         automatic = len(run.held_codes) > 0
@@ -194,9 +169,9 @@ class TDNeuronClassifier(TangentModelClassifier):
         self.stop_reason_ = f"Stopped at {size} tangent{'' if size == 1 else 's'}: {reason}."
         return family[size]
 
-    def _train(
-        self, run: Construction, room: int, X: Floats, points: Floats, codes: Ints
-    ) -> Iterator[Snapshot]:
+    def _train(self, run: Construction, copier: Copier) -> Iterator[Snapshot]:
+        # k tangents fit k + 1 letters exactly, so the typical neuron's letters cap k for all.
+        room = min(int(np.median(run.sizes)) - 1, run.means.shape[1] // 2)
         if self.algorithm == "constructive":
             last = yield from self._construct(run, room)
             start = np.concatenate([last.centroids[:, None], last.tangents], axis=1)
@@ -204,11 +179,7 @@ class TDNeuronClassifier(TangentModelClassifier):
             start = run.joint_start(min(int(self.n_tangents), room))
             self.stop_reason_ = "Trained the centroids and all the tangents together."
         if self.objective == "competitive" and (self.polish or self.algorithm == "joint"):
-            pool = self._with_copies(
-                X, points, codes, np.arange(len(X)), TUNE["total"][self.features], run.rng
-            )
-            steps = int(np.clip(len(pool[0]) // 64, 100, TUNE["steps"][self.features]))
-            last = yield from run.polish(start, *pool, steps)
+            last = yield from run.polish(start, *copier.batches())
         elif self.algorithm == "joint":
             last = yield from run.descend_jointly(start)
         self.centroids_, self.tangents_ = np.array(last.centroids), last.tangents
@@ -237,5 +208,5 @@ class TDNeuronClassifier(TangentModelClassifier):
                 self.family_tangents_[:, :size],
             )
             member.steepness_ = self.family_steepness_[size]
-            member.spreads_ = self.family_spreads_[:, :size]
+            member.spreads_, member.renderings_ = np.ones((len(self.owners_), size)), None
         return family

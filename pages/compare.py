@@ -1,0 +1,93 @@
+"""Compare models: Figure 2 and Table 1 of Sona et al., for any corpus and any two models."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from pages.parts import corpora, jobs, model_choice, show
+from pages.parts.picture_rows import picture_rows
+from pages.parts.sheet import letter_sheet
+from pages.parts.tangent_slider import tangent_slider
+from pages.parts.text import escape
+from tdcore.analysis.comparison import run_trial, size_table
+from tdcore.figures.curves import size_chart
+from tdcore.figures.models import model_headers, rows_of_models
+from tdcore.models.catalogue import MODELS
+from tdcore.models.tangent_model import TangentModelClassifier
+
+show.heading(
+    "Compare models",
+    "**HSS** (Hastie, Simard and Säckinger) fits each letter on its own. The **TD-neuron** learns "
+    "what tells it from the others. Under each tangent is what it mostly changes.",
+)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    letters, split = model_choice.labelled_letters(corpora.choose_corpus(credit=False))
+    first = model_choice.choose_model("One model", "first", "hss")
+    second = model_choice.choose_model("The other", "second", "td-neuron")
+    settings = model_choice.choose_settings(sized=True)
+
+trials = {
+    settings.title(name): jobs.compute(
+        ("trial", letters.digest, settings.key(name)),
+        partial(run_trial, settings.classifier(name), letters, split),
+        f"Training {settings.title(name)}",
+        shared=letters.built_in,
+    )
+    for name in (first, second)
+}
+drawn = {
+    title: trial.classifier
+    for title, trial in trials.items()
+    if isinstance(trial.classifier, TangentModelClassifier)
+}
+if drawn:
+    figure = st.container()
+    shown = model_choice.choose_classes(letters.labels[split.train], 2, "drawn")
+    with figure:
+        rows = rows_of_models(drawn, shown)
+        headers = model_headers(max(len(row.pictures) for row in rows) - 1)
+        picture_rows(rows, headers, "figure-2", 84, note=letters.credit)
+    if settings.features == "strokes":
+        st.caption(model_choice.RENDERING)
+    tangent_slider(drawn, shown)
+for name in sorted({first, second} - {"hss", "td-neuron"}):
+    st.markdown(f"**{MODELS[name].title}.** {MODELS[name].summary}")
+
+st.subheader("Errors, time and size")
+summary = pd.DataFrame([{"Model": title, **trial.summary()} for title, trial in trials.items()])
+show.table(summary, "time-and-size")
+st.caption(f"Nothing is rejected here. {model_choice.scored_on(letters, split)}")
+
+if first != second:
+    st.subheader("Where they disagree")
+    (one, ones), (other, others) = ((title, trial.predicted) for title, trial in trials.items())
+    truth, differ = letters.labels[split.test], np.flatnonzero(ones != others)
+    st.markdown(
+        escape(
+            f"They differ on {len(differ):,} test letters. {one} is right on "
+            f"{(ones == truth)[differ].sum():,} of them and {other} on "
+            f"{(others == truth)[differ].sum():,}. Under each letter: its label, then the "
+            "two readings in that order."
+        )
+    )
+    captions = [f"{truth[at]}\n{ones[at]} | {others[at]}" for at in differ]
+    letter_sheet(letters, split.test[differ], "disagreements", captions=captions, per_page=26)
+
+if {first, second} == {"hss", "td-neuron"}:
+    st.subheader("What each tangent gains")
+    table = jobs.compute(
+        ("size table", letters.digest, settings),
+        partial(size_table, *map(settings.classifier, ("td-neuron", "hss")), letters, split),
+        "Fitting each number of tangents",
+        shared=letters.built_in,
+    )
+    show.figure(size_chart(table, settings.title("hss")), "error-by-tangents")
+    show.table(table, "table-1", height="content")
+    st.caption(
+        "The paper's Table 1. One construction gives all the TD-neuron's rows, before the last "
+        "joint pass that the model above has had; HSS is fitted anew for each. "
+        + model_choice.scored_on(letters, split)
+    )
+st.page_link("pages/errors.py", label="Next: open the errors and rejects")

@@ -1,0 +1,117 @@
+"""The controls that Train, Compare models and Errors and rejects share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import streamlit as st
+
+from pages.parts import corpora, jobs
+from pages.parts.text import escape
+from tdcore.analysis.validation import Split, default_split
+from tdcore.corpus.letters import Corpus
+from tdcore.models.base import DistanceClassifier
+from tdcore.models.catalogue import MODELS
+from tdcore.models.settings import build_classifier
+
+RENDERING = "On stroke directions the pictures are renderings of the model, not the model itself."
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the TD-neuron and HSS are set to. The other models choose for themselves."""
+
+    features: str
+    objective: str
+    n_tangents: int | str = "auto"
+    sides: int = 2
+
+    def classifier(self, name: str) -> DistanceClassifier:
+        """The unfitted model of this name in the catalogue."""
+        shared = {"features": self.features, "n_tangents": self.n_tangents}
+        settings = {
+            "td-neuron": {**shared, "objective": self.objective},
+            "hss": {**shared, "sides": self.sides},
+        }
+        return build_classifier(name, 0, **settings.get(name, {}))
+
+    def key(self, name: str) -> tuple[str, str]:
+        """Changes only with the settings that this model uses."""
+        return name, repr(self.classifier(name).get_params())
+
+    def title(self, name: str) -> str:
+        """The model's name in words."""
+        return f"HSS, {self.sides}-sided" if name == "hss" else MODELS[name].title
+
+
+def labelled_letters(corpus: Corpus) -> tuple[Corpus, Split]:
+    """A corpus's labelled letters, and their default split."""
+
+    def work(_: object) -> tuple[Corpus | None, Split]:
+        letters = corpus.labelled()
+        return None if letters is corpus else letters, default_split(letters)
+
+    corpora.show_credit(corpus)
+    letters, split = jobs.compute(("split", corpus.digest), work, "Splitting", corpus.built_in)
+    return letters or corpus, split
+
+
+def choose_model(label: str, key: str, default: str) -> str:
+    """A model's name in the catalogue."""
+    names = list(MODELS)
+    return st.selectbox(
+        label,
+        names,
+        names.index(default),
+        format_func=lambda name: MODELS[name].title,
+        key=key,
+        bind="query-params",
+        width=220,
+    )
+
+
+def choose_settings(sized: bool) -> Settings:
+    """The folded-away settings. With `sized`, the number of tangents and HSS's sides too."""
+    with st.popover("Settings"):
+        features = st.radio(
+            "What the TD-neuron and HSS look at",
+            ["pixels", "strokes"],
+            captions=["The model is its own picture.", "Stroke directions: more accurate."],
+            key="features",
+            bind="query-params",
+        )
+        objective = st.radio(
+            "What the TD-neuron is trained for",
+            ["competitive", "paper"],
+            captions=["The classes compete for each letter.", "Each class against the rest."],
+            key="objective",
+            bind="query-params",
+        )
+        if not sized:
+            return Settings(features, objective)
+        count = st.slider("Tangents a class", 1, 12, 8, key="tangents", bind="query-params")
+        sides = st.radio(
+            "Sides of HSS's distance",
+            [2, 1],
+            captions=["The letter may shift and stretch too.", "Only the model moves."],
+            key="sides",
+            bind="query-params",
+        )
+    return Settings(features, objective, count, sides)
+
+
+def choose_classes(labels: Sequence[str], count: int, key: str) -> list[str]:
+    """Some classes to draw; to begin with, `count` of the commonest, spread through the alphabet."""
+    classes, sizes = np.unique(labels, return_counts=True)
+    common = classes[sizes >= 0.8 * np.sort(sizes)[-min(len(sizes), 2 * count) :].min()]
+    usual = list(dict.fromkeys(common[np.arange(count) * len(common) // count].tolist()))
+    chosen = st.multiselect(
+        "Letters shown", classes.tolist(), usual, max_selections=12, key=key, bind="query-params"
+    )
+    return chosen or usual
+
+
+def scored_on(corpus: Corpus, split: Split) -> str:
+    """Markdown that says which letters a score comes from."""
+    simulated = "Simulated letters; " if corpus.simulated else "Split: "
+    return escape(f"{simulated}{split.description}.")

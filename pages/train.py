@@ -1,0 +1,117 @@
+"""Train: watch the constructive algorithm build a TD-neuron for each letter."""
+
+import math
+
+import streamlit as st
+
+from pages.parts import corpora, jobs, model_choice, show
+from pages.parts.picture_rows import picture_rows
+from pages.parts.text import escape
+from pages.parts.train_player import PACES, TICK, player_for
+from tdcore.analysis.watching import Frame, watch_training
+from tdcore.figures.curves import training_chart
+from tdcore.figures.models import model_headers, model_row
+
+show.heading(
+    "Train",
+    "Each letter is learnt as a **centroid**, its typical form, and then one **tangent** at a "
+    "time: a way in which it varies, adding ink where red and taking it away where blue.",
+)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    letters, split = model_choice.labelled_letters(corpora.choose_corpus(credit=False))
+    shown = model_choice.choose_classes(letters.labels[split.train], 4, "letters")
+    pace = st.selectbox("Pace", PACES, 1, key="pace", bind="query-params", width=120)
+    settings = model_choice.choose_settings(sized=False)
+
+key = ("training", letters.digest, settings)
+neuron = settings.classifier("td-neuron")
+run = jobs.stream(key, lambda: watch_training(neuron, letters), shared=letters.built_in)
+player = player_for(key, run)
+was_playing = player.playing
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    if player.playing:
+        st.button("Pause", type="primary", on_click=player.pause, width=90)
+    else:
+        action = "Replay" if player.at_end else "Start"
+        st.button(action, type="primary", on_click=player.play, width=90)
+    st.button("Add one tangent", on_click=player.play, args=(True,), disabled=player.at_end)
+    st.button("Stop", on_click=player.stop, disabled=run.finished or player.at_end)
+    st.button("Start over", on_click=player.restart, type="tertiary")
+    scrubber = st.container()
+
+
+def status(frame: Frame) -> str:
+    """What is happening at this step, or why nothing more will."""
+    snapshot = frame.snapshot
+    if frame.test_accuracy is not None:
+        return (
+            f"**{escape(frame.stop_reason)}** It reads {frame.test_accuracy:.1%} of the test "
+            f"letters correctly. {model_choice.scored_on(letters, split)}"
+        )
+    if run.stopped and player.at_end:
+        return f"**You stopped the run** with {snapshot.n_tangents} of its tangents begun."
+    if snapshot.stage == "joint":
+        return (
+            f"**{escape(frame.stop_reason)}** A last pass now tunes the centroids and tangents "
+            "together, on all the training letters."
+        )
+    doing = snapshot.message
+    if snapshot.settled:
+        count = snapshot.n_tangents
+        doing = f"Tangent {count} is frozen" if count else "The centroids are frozen"
+    if math.isnan(snapshot.accuracy):
+        return f"**{doing}.**"
+    return f"**{doing}.** {snapshot.accuracy:.1%} of the held-out letters are read correctly."
+
+
+@st.fragment(run_every=TICK if player.playing else None)
+def stage() -> None:
+    if player.playing:
+        player.advance(PACES[pace])
+    if player.playing != was_playing:
+        st.rerun()
+    step = int(player.place)
+    frame, snapshot = run.frames[step], run.frames[step].snapshot
+    if not player.playing and st.query_params.get("step", "0") != str(step):
+        st.query_params["step"] = str(step)
+    st.session_state["train:scrub"] = step
+    scrubber.slider(
+        "Step",
+        0,
+        max(len(run.frames) - 1, 1),
+        key="train:scrub",
+        on_change=player.scrub,
+        disabled=len(run.frames) < 2,
+        label_visibility="collapsed",
+    )
+
+    st.markdown(status(frame))
+    pictures, curves = st.columns([5, 3])
+    with pictures:
+        count = snapshot.n_tangents
+        moving = {"centroid": [0], "tangent": [count], "joint": list(range(count + 1))}
+        models = frame.painter.pictures(snapshot, shown)
+        rows = [model_row(*pair, 96, named=False) for pair in zip(shown, models, strict=True)]
+        headers = model_headers(count) if count < 8 else ["", *map(str, range(1, count + 1))]
+        marked = [] if snapshot.settled else moving[snapshot.stage]
+        picture_rows(rows, headers, "neurons", 78, marked, letters.credit)
+    with curves:
+        show.figure(training_chart([one.snapshot for one in run.frames[: step + 1]]), "training")
+
+
+stage()
+st.caption(
+    "The outlined column is still moving; the others are frozen. The loss is what the optimiser "
+    "lowers. Held-out letters, with distorted copies to make the test harder, are kept from it "
+    "and decide when to stop. " + (model_choice.RENDERING if settings.features == "strokes" else "")
+)
+st.page_link("pages/compare.py", label="Next: compare the result with HSS")
+with st.expander("The equations"):
+    st.markdown("A neuron's distance to a letter $I$, for centroid $W$ and tangents $T_i$, is")
+    st.latex(r"net = \|I - W\|^2 - \sum_i \big[(I - W) \cdot T_i\big]^2")
+    st.markdown(
+        r"The paper trains each output $1/(1 + \alpha\,net)$ towards 1 for its own class and 0 "
+        r"for the rest. The competitive loss is the cross-entropy of "
+        r"$\mathrm{softmax}(-\beta \log net)$ over the classes."
+    )

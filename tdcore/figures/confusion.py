@@ -1,0 +1,79 @@
+"""Table 2 of Sona et al. as a chart whose cells can be clicked."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tdcore.figures.style import INK, RULE, new_chart, plain
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from tdcore.analysis.evaluation import Outcome
+
+_MOST_NUMBERED = 32
+_SCALE = [(0, "#a9c6dc"), (0.5, "#ffffff"), (1, "#dc8a72")]
+
+
+def confusion_chart(outcome: Outcome, chosen: tuple[int, int] | None = None) -> go.Figure:
+    """True classes down, answers across, rejects last. A point's x and y are its column and row."""
+    counts = outcome.confusion()
+    size = len(counts)
+    names = [plain(label) for label in outcome.classes]
+    answers = [*(f"read as {name}" for name in names), "rejected"]
+    right = np.eye(size, size + 1, dtype=bool)
+    # Errors have a scale of their own, or the diagonal would drown them.
+    shade = np.where(
+        right,
+        -counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+        np.sqrt(counts / max(counts[~right].max(), 1)),
+    )
+    rows, columns = np.nonzero(counts)
+    cell = 400 / (size + 1)
+    ticks = {"showgrid": False, "showline": False, "fixedrange": True, "tickangle": 0}
+    ticks["tickfont"] = {"size": float(np.clip(cell, 7, 15))}  # type: ignore[assignment]
+    outlines = [(size - 0.5, size + 0.5, -0.5, size - 0.5, RULE)]
+    if chosen:
+        outlines.append((chosen[1] - 0.5, chosen[1] + 0.5, chosen[0] - 0.5, chosen[0] + 0.5, INK))
+    return new_chart(
+        {
+            "type": "heatmap",
+            "z": shade.round(2).tolist(),
+            **{"zmin": -1, "zmax": 1, "colorscale": _SCALE, "showscale": False},
+            **{"xgap": 1, "ygap": 1, "hoverinfo": "skip"},
+        },
+        # Plotly reports no click on a heatmap, so clear squares lie over it.
+        {
+            "type": "scatter",
+            "x": columns.tolist(),
+            "y": rows.tolist(),
+            "mode": "markers+text" if size <= _MOST_NUMBERED else "markers",
+            "text": counts[rows, columns].tolist(),
+            "textfont": {"size": float(np.clip(0.7 * cell, 9, 15)), "color": INK},
+            "marker": {"symbol": "square", "size": cell, "color": "rgba(0,0,0,0)"},
+            "unselected": {"textfont": {"color": INK}},
+            "hovertext": [
+                f"{names[row]} {answers[column]}: {counts[row, column]}"
+                for row, column in zip(rows, columns, strict=True)
+            ],
+            "hoverinfo": "text",
+        },
+        xaxis={
+            **ticks,
+            **{"title": "Read as", "side": "top", "range": [-0.5, size + 0.5]},
+            **{"tickvals": list(range(size + 1)), "ticktext": [*names, "?"]},
+        },
+        yaxis={
+            **ticks,
+            **{"title": "True letter", "range": [size - 0.5, -0.5]},
+            **{"tickvals": list(range(size)), "ticktext": names},
+        },
+        shapes=[
+            {"type": "rect", "x0": x0, "x1": x1, "y0": y0, "y1": y1, "line": {"color": colour}}
+            for x0, x1, y0, y1, colour in outlines
+        ],
+        height=470,
+        dragmode=False,
+    )

@@ -1,0 +1,84 @@
+"""Tangent models as rows of pictures: Figure 2 of Sona et al."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tdcore.analysis.naming import name_change
+from tdcore.arrays import Floats, Pixels
+from tdcore.errors import InputError
+from tdcore.figures.pictures import ink_picture, signed_picture
+from tdcore.figures.style import MUTED, RULE, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from tdcore.models.tangent_model import TangentModelClassifier
+
+
+@dataclass(frozen=True, eq=False)
+class PictureRow:
+    """A titled row of pictures, with a word or two under each."""
+
+    title: str
+    pictures: list[Pixels]
+    captions: list[str]
+
+
+def model_row(title: str, model: Floats, size: int = 128, named: bool = True) -> PictureRow:
+    """One model's pictures (1 + k, h, w): the centroid in ink, the tangents in red and blue."""
+    centroid, tangents = model[0], model[1:]
+    pictures = [ink_picture(centroid, size), *(signed_picture(one, size) for one in tangents)]
+    names = [name_change(centroid, one).name if named else "" for one in tangents]
+    return PictureRow(title, pictures, ["", *names])
+
+
+def model_headers(n_tangents: int) -> list[str]:
+    """The headings of a row of models."""
+    return ["Centroid", *(f"Tangent {number + 1}" for number in range(n_tangents))]
+
+
+def rows_of_models(
+    models: Mapping[str, TangentModelClassifier], labels: Sequence[object]
+) -> list[PictureRow]:
+    """For each of these classes, a row from each named classifier."""
+    rows = []
+    drawn = {name: model.pictures() for name, model in models.items()}
+    for label in labels:
+        for name, model in models.items():
+            own = drawn[name][model.classes_[model.owners_].astype(str) == str(label)]
+            if len(own) == 0 or own.ndim != 4:
+                raise InputError(f"{name} has no model of class {label} trained on images.")
+            rows += [model_row(f"{label} · {name}", pictures) for pictures in own]
+    return rows
+
+
+def rows_figure(rows: Sequence[PictureRow], headers: Sequence[str], note: str = "") -> Figure:
+    """Rows of pictures under column headings, for print."""
+    columns = max(len(row.pictures) for row in rows)
+    figure = new_figure(1.3 + 0.95 * columns, 0.6 + 1.1 * len(rows))
+    axes = figure.add_subplot(xlim=(0, columns), ylim=(1.2 * len(rows), 0), aspect="equal")
+    axes.set_axis_off()
+    for column, header in enumerate(headers[:columns]):
+        axes.text(column + 0.47, -0.06, header, ha="center", size=10)
+    for number, row in enumerate(rows):
+        top = 1.2 * number
+        axes.text(-0.1, top + 0.47, row.title, ha="right", va="center")
+        for column, (picture, caption) in enumerate(zip(row.pictures, row.captions, strict=True)):
+            axes.imshow(picture, extent=(column, column + 0.94, top + 0.94, top))
+            corners = np.array([[0, 1, 1, 0, 0], [0, 0, 1, 1, 0]]) * 0.94
+            axes.plot(column + corners[0], top + corners[1], color=RULE, lw=0.6, clip_on=False)
+            axes.text(column + 0.47, top + 0.98, caption, ha="center", va="top", size=8, c=MUTED)
+    if note:
+        figure.supxlabel(note, size=8, color=MUTED, wrap=True)
+    return figure
+
+
+def models_figure(models: Mapping[str, TangentModelClassifier], labels: Sequence[object]) -> Figure:
+    """Figure 2: each class under each named classifier, centroid first, each tangent named."""
+    rows = rows_of_models(models, labels)
+    return rows_figure(rows, model_headers(max(len(row.pictures) for row in rows) - 1))

@@ -1,0 +1,105 @@
+"""Training letters together with distorted copies of them, as points of a feature space."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from tdcore.arrays import Floats, Ints
+from tdcore.imaging.virtual import distort
+from tdcore.models.features import PixelSpace, Space
+
+_CHUNK = 1024
+_BATCH = 256
+TUNE = dict(
+    mult=60,
+    each=30,
+    px=0.7,
+    st=1.3,
+    tot=100_000,
+    ptot=16_000,
+    steps=1200,
+    noise=0.0,
+    mix=0.0,
+    ep=4,
+    minsteps=100,
+)
+
+
+class Copier:
+    """Makes the copies. Flat rows have no geometry to distort, and get none."""
+
+    def __init__(
+        self, space: Space, X: Floats, codes: Ints, rng: np.random.Generator, wanted: bool = True
+    ) -> None:
+        self._space, self._X, self._codes, self._rng = space, X, codes, rng
+        self._able = wanted and X.ndim == 3
+        self._on_pixels = isinstance(space, PixelSpace)
+
+    @cached_property
+    def _originals(self) -> Floats:
+        return self._space.encode(self._X)
+
+    def sources(self, rows: Ints, total: int) -> Ints:
+        """Which of these letters to copy to reach about `total` in all. Thin classes get extra."""
+        if not self._able or len(rows) == 0:
+            return rows[:0]
+        codes = self._codes[rows]
+        counts = np.bincount(codes)
+        growth = np.clip(total / len(rows), 1, TUNE["mult"])
+        extra = np.maximum(np.round(counts * growth).astype(int), TUNE["each"]) - counts
+        shuffled = (self._rng.permutation(rows[codes == code]) for code in np.flatnonzero(counts))
+        return np.concatenate([np.resize(own, extra[self._codes[own[0]]]) for own in shuffled])
+
+    def points(self, sources: Ints, out: Floats | None = None) -> Floats:
+        """A fresh copy of each of these letters, (len(sources), d)."""
+        if out is None:
+            out = np.empty((len(sources), self._space.encode(self._X[:1]).size), np.float32)
+        # Stroke directions change more slowly than pixels, and so bear stronger distortion.
+        strength = TUNE["px"] if self._on_pixels else TUNE["st"]
+        for at in range(0, len(sources), _CHUNK):
+            images = self._X[sources[at : at + _CHUNK]]
+            out[at : at + _CHUNK] = self._space.encode(distort(images, self._rng, strength))
+        return out
+
+    def _room(self, rows: Ints, total: int) -> tuple[Floats, Ints]:
+        """An array that holds these letters and has room for their copies, and each row's source."""
+        sources = np.concatenate([rows, self._rng.permutation(self.sources(rows, total))])
+        points = np.empty((len(sources), self._originals.shape[1]), np.float32)
+        np.take(self._originals, rows, axis=0, out=points[: len(rows)], mode="clip")
+        return points, sources
+
+    def sample(self, rows: Ints, total: int) -> tuple[Floats, Ints]:
+        """These letters and then their copies, about `total` points, and the source of each."""
+        points, sources = self._room(rows, total)
+        self.points(sources[len(rows) :], points[len(rows) :])
+        return points, sources
+
+    def batches(self) -> tuple[Iterator[tuple[Floats, Ints]], int]:
+        """Endless random batches of all letters and copies, and how many are worth training on.
+
+        The copies are made as the batches are drawn, so that training starts at once.
+        """
+        size = self._originals.shape[1]
+        total = max(TUNE["ptot"], 40 * min(size, 1024)) if self._on_pixels else TUNE["tot"]
+        points, sources = self._room(np.arange(len(self._X)), total)
+
+        def draw() -> Iterator[tuple[Floats, Ints]]:
+            made = len(self._X)
+            while True:
+                fresh = slice(made, made + _CHUNK // 2)
+                self.points(sources[fresh], points[fresh])
+                made = min(fresh.stop, len(points))
+                chosen = self._rng.integers(made, size=_BATCH)
+                batch = points[chosen]
+                if TUNE["mix"]:
+                    batch = batch + np.float32(TUNE["mix"]) * (batch[::-1] - batch.mean(axis=0))
+                if TUNE["noise"]:
+                    batch = batch + self._rng.standard_normal(batch.shape, np.float32) * np.float32(
+                        TUNE["noise"] * batch.std()
+                    )
+                yield batch, self._codes[sources[chosen]]
+
+        return draw(), int(
+            np.clip(TUNE["ep"] * len(points) // _BATCH, TUNE["minsteps"], TUNE["steps"])
+        )
