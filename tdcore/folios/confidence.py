@@ -14,8 +14,8 @@ _PARTS = 4
 
 # A logistic regression on the columns of `evidence`, fitted on real pages whose text was spoilt on
 # purpose: letters changed, words added and dropped, lines and whole pages exchanged.
-_WEIGHTS = np.zeros(10)
-_BIAS = 0.0
+_WEIGHTS = np.array([0.7, 0.3, 1.0, 0.9, 2.9, -1.2, -4.3, -6.1, -3.3, -0.4])
+_BIAS = -0.9
 
 
 def evidence(lines: list[list[Sign]], columns: list[Columns], found: list[Alignment]) -> Floats:
