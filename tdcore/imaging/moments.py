@@ -5,9 +5,9 @@ import numpy as np
 
 from tdcore.arrays import Floats
 
-_SPREAD = 0.245
+_SPREAD = 0.26
 """The aligned ink's standard deviation along its longer axis, as a share of the side."""
-_SQUARING = 0.6
+_SQUARING = 0.75
 """How far a narrow letter is stretched towards a square, from 0 to 1 in log aspect."""
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import tdcore
@@ -19,35 +20,39 @@ class ModelKind:
     build: Callable[[], "DistanceClassifier"]
 
 
+def _build(name: str, **settings: object) -> "DistanceClassifier":
+    """The class is looked up only now, so that listing the names loads no model."""
+    return getattr(tdcore, name)(**settings)
+
+
 def _kernel(covariance: str, words: str) -> ModelKind:
     return ModelKind(
         f"Kernel density, {words}",
         f"A Gaussian around every training letter; its covariance is {words}.",
-        lambda: tdcore.KernelDensityClassifier(covariance=covariance),
+        partial(_build, "KernelDensityClassifier", covariance=covariance),
     )
 
 
-# Each class is looked up only when it is built, so that listing the names loads no model.
 MODELS: dict[str, ModelKind] = {
     "td-neuron": ModelKind(
         "TD-neuron",
         "A centroid and tangents for each class, trained to tell the classes apart.",
-        lambda: tdcore.TDNeuronClassifier(),
+        partial(_build, "TDNeuronClassifier"),
     ),
     "hss": ModelKind(
         "HSS",
         "A centroid and tangents for each class, fitted to that class alone.",
-        lambda: tdcore.HSSClassifier(),
+        partial(_build, "HSSClassifier"),
     ),
     "nearest": ModelKind(
         "Nearest neighbour",
         "The training letter that is nearest once both may shift, turn, stretch and thicken.",
-        lambda: tdcore.TangentNeighborsClassifier(),
+        partial(_build, "TangentNeighborsClassifier"),
     ),
     "local-tangent": ModelKind(
         "Local tangent",
         "A tangent model made for each letter from its neighbours. The most accurate on digits.",
-        lambda: tdcore.LocalTangentClassifier(),
+        partial(_build, "LocalTangentClassifier"),
     ),
     "kernel-diagonal": _kernel("diagonal", "diagonal"),
     "kernel-n1": _kernel("n1", "band N1"),
@@ -57,26 +62,26 @@ MODELS: dict[str, ModelKind] = {
     "kernel-virtual": ModelKind(
         "Kernel density, tangents and virtual data",
         "The tangent kernel density, with every letter also shifted a pixel each way.",
-        lambda: tdcore.KernelDensityClassifier(covariance="tangent", virtual=True),
+        partial(_build, "KernelDensityClassifier", covariance="tangent", virtual=True),
     ),
     "mixture": ModelKind(
         "Gaussian mixture, tangents",
         "Several Gaussians for each class, compared with a letter by tangent distance.",
-        lambda: tdcore.MixtureDensityClassifier(),
+        partial(_build, "MixtureDensityClassifier"),
     ),
     "mixture-virtual": ModelKind(
         "Gaussian mixture, tangents and virtual data",
         "The tangent mixture, with every letter also shifted a pixel each way.",
-        lambda: tdcore.MixtureDensityClassifier(virtual=True),
+        partial(_build, "MixtureDensityClassifier", virtual=True),
     ),
     "diabolo": ModelKind(
         "Diabolo",
         "A small network for each class that redraws a letter; the best redrawing wins.",
-        lambda: tdcore.DiaboloClassifier(),
+        partial(_build, "DiaboloClassifier"),
     ),
     "td-network": ModelKind(
         "TD network",
         "A layer of TD-neurons, trained together with a network that reads their outputs.",
-        lambda: tdcore.TDNetworkClassifier(),
+        partial(_build, "TDNetworkClassifier"),
     ),
 }

@@ -138,6 +138,9 @@ class DensityClassifier(DistanceClassifier):
     def _tune(self, images: Floats, codes: Ints, groups: Labels | None) -> Iterator[Step]:
         """Set `pooling_`, `floor_` and `width_`, on held-out images and without virtual data."""
         poolings = ("global", "class") if self.pooling == "auto" else (self.pooling,)
+        if self.virtual:
+            # Each pool searches for itself, which nine shifts on both sides make too slow.
+            poolings = poolings[:1]
         floors = FLOORS if self.floor == "auto" else (float(self.floor),)
         self.pooling_, self.floor_ = poolings[0], floors[0]
         self.width_ = 0.1 if self.width == "auto" else float(self.width)

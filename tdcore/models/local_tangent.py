@@ -9,6 +9,7 @@ from tdcore.imaging.ink import resize_images
 from tdcore.imaging.moments import align, unalign
 from tdcore.imaging.strokes import stroke_maps, unit_rows
 from tdcore.imaging.tangents import orthonormalise, simard_tangents
+from tdcore.imaging.virtual import distort
 from tdcore.models.base import DistanceClassifier, Step
 from tdcore.models.shortlist import class_spans, smallest
 from tdcore.models.subspace import principal_tangents, squared_distances
@@ -19,6 +20,7 @@ RIDGES = (0.03, 0.1, 0.3, 1.0)
 
 _SHAPE = (24, 24)
 _DIMENSIONS = 128
+_FEWEST_SAMPLED = 300
 _BATCH = 128
 _STEPS = np.array([0.8, 0.8, 0.13, 0.13, 0.13, 0.13, 0.8], np.float32)[:, None]
 """How far to go along each of Simard's tangents so that the ink moves by about a pixel."""
@@ -49,9 +51,13 @@ def _strokes(images: Floats) -> Floats:
     return unit_rows(maps.reshape(len(images), -1))
 
 
-def _basis(strokes: Floats) -> Floats:
-    """The leading directions (d, dimensions) of a sample of the rows."""
+def _basis(images: Floats, strokes: Floats) -> Floats:
+    """The leading directions (d, dimensions) of a sample of the images' stroke directions."""
     sample = strokes[:: 1 + len(strokes) // 4000]
+    if len(sample) < _FEWEST_SAMPLED:
+        # A few letters span so little that a query's tangents could explain all of it away.
+        copies = np.resize(images, (_FEWEST_SAMPLED - len(sample), *_SHAPE))
+        sample = np.vstack([sample, _strokes(distort(copies, np.random.default_rng(0)))])
     return principal_tangents(sample - sample.mean(axis=0), _DIMENSIONS).T
 
 
@@ -110,7 +116,7 @@ class LocalTangentClassifier(DistanceClassifier):
         yield Step(0.7, "Measuring stroke directions")
         images = _framed(X[order], self.aligned_)
         strokes = _strokes(images)
-        self.basis_ = _basis(strokes)
+        self.basis_ = _basis(images, strokes)
         self.points_, self.codes_ = strokes @ self.basis_, codes[order]
         self.images_ = images.astype(np.float16)
         yield Step(1.0, f"Kept {len(X):,} letters")
@@ -125,9 +131,9 @@ class LocalTangentClassifier(DistanceClassifier):
         (kept, held), best = split, np.inf
         for done, aligned in enumerate(framings):
             yield Step(0.7 * done / len(framings), "Choosing the alignment and the ridge")
-            strokes = _strokes(_framed(X[kept], aligned))
-            basis = _basis(strokes)
-            images = _framed(X[held], aligned)
+            known, images = _framed(X[kept], aligned), _framed(X[held], aligned)
+            strokes = _strokes(known)
+            basis = _basis(known, strokes)
             tried = self._hull_distances(images, basis, strokes @ basis, codes[kept], ridges)
             for ridge, distances in zip(ridges, tried, strict=True):
                 loss = held_out_loss(distances, codes[held])

@@ -61,8 +61,17 @@ def expectation(white: Floats, means: Floats, sizes: Floats) -> csr_array:
     return csr_array((shares, (np.unique(components, return_inverse=True)[1], images)))
 
 
-def split_means(mixture: Mixture, fewest: float, most: int) -> tuple[Floats, Floats]:
-    """Means and sizes after each large component is parted along its direction of most spread."""
+def _refine(mixture: Mixture, covariance: Covariance) -> Mixture:
+    """A few rounds of EM under a fixed covariance."""
+    white = covariance.whiten(mixture.images)
+    for _ in range(_ROUNDS):
+        means = covariance.whiten(mixture.means())
+        mixture = Mixture(mixture.images, expectation(white, means, mixture.sizes))
+    return mixture
+
+
+def _split(mixture: Mixture, fewest: float, most: int) -> Mixture:
+    """Cut each large component in two, across the direction in which its images spread most."""
     means, sizes = mixture.means(), mixture.sizes
     chosen = np.argsort(-sizes, kind="stable")[: most - len(sizes)]
     chosen = chosen[sizes[chosen] >= 2 * fewest]
@@ -74,14 +83,11 @@ def split_means(mixture: Mixture, fewest: float, most: int) -> tuple[Floats, Flo
         directions = gather.multiply(pull) @ residuals
         directions /= np.sqrt(squared_lengths(directions) + 1e-20)[:, None]
         pull = np.einsum("nd,nd->n", residuals, directions[pairs.row])
-    steps = directions * (gather @ np.abs(pull) / sizes[chosen])[:, None]
-    # A component of identical images has nothing to part.
-    parted = squared_lengths(steps) > 1e-8 * squared_lengths(means[chosen])
-    chosen, steps = chosen[parted], steps[parted]
-    twins = means[chosen] - steps
-    means[chosen] += steps
-    sizes[chosen] /= 2
-    return np.vstack([means, twins]), np.concatenate([sizes, sizes[chosen]])
+    # A component of identical images has nothing to cut, and leaves one half empty.
+    whole = mixture.responsibilities[np.setdiff1d(np.arange(len(sizes)), chosen)].tocoo()
+    rows = np.concatenate([whole.row, len(sizes) + 2 * pairs.row + (pull > 0)])
+    places = np.unique(rows, return_inverse=True)[1], np.concatenate([whole.col, pairs.col])
+    return Mixture(mixture.images, csr_array((np.concatenate([whole.data, pairs.data]), places)))
 
 
 class MixtureDensityClassifier(DensityClassifier):
@@ -148,10 +154,11 @@ class MixtureDensityClassifier(DensityClassifier):
         # Uneven splits leave some components large, so there are two levels to spare.
         levels = int(np.log2(max(1, min(self.n_components, largest / self.min_size)))) + 2
         for level in range(levels):
+            mixtures = [_split(own, self.min_size, self.n_components) for own in mixtures]
             for code, covariance in enumerate(self._covariances(mixtures, images[0])):
                 done = (level + code / len(mixtures)) / levels
                 yield Step(float(np.interp(done, (0, 1), stretch)), "Splitting the Gaussians")
-                mixtures[code] = self._refine(mixtures[code], covariance)
+                mixtures[code] = _refine(mixtures[code], covariance)
 
         sizes = [mixture.sizes for mixture in mixtures]
         residuals = [mixture.residuals() for mixture in mixtures]
@@ -163,12 +170,3 @@ class MixtureDensityClassifier(DensityClassifier):
             np.vstack(residuals),
             np.repeat(classes, [len(own) for own in residuals]),
         )
-
-    def _refine(self, mixture: Mixture, covariance: Covariance) -> Mixture:
-        """One split, and a few rounds of EM under a fixed covariance."""
-        means, sizes = split_means(mixture, self.min_size, self.n_components)
-        white = covariance.whiten(mixture.images)
-        for _ in range(_ROUNDS):
-            mixture = Mixture(mixture.images, expectation(white, covariance.whiten(means), sizes))
-            means, sizes = mixture.means(), mixture.sizes
-        return mixture

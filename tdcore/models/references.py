@@ -21,7 +21,7 @@ from tdcore.models.subspace import nearest_points, principal_tangents
 
 _BATCH_PAIRS = 4096
 _SKETCH_SIZE = 47
-_RIDGE = 1e-3
+_RIDGE = 1e-4
 """Keeps the two-sided system regular where the two planes share a direction."""
 
 

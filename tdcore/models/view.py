@@ -13,7 +13,7 @@ from tdcore.models.shortlist import class_spans
 from tdcore.models.subspace import squared_distances
 from tdcore.models.tuning import check_choice, check_number, held_out_loss, tuning_split
 
-TANGENT_SMOOTHING = 0.047
+TANGENT_SMOOTHING = 0.042
 """The blur under which tangents describe a letter well, as a share of its side."""
 
 
@@ -49,7 +49,7 @@ class View:
         return unalign(sized, X) if self.aligned else sized
 
 
-def fitted_shape(shape: tuple[int, ...], side: float) -> tuple[int, ...]:
+def _fitted_shape(shape: tuple[int, ...], side: float) -> tuple[int, ...]:
     """The shape with the same aspect whose longer side is `side`."""
     return tuple(max(1, round(length * side / max(shape))) for length in shape)
 
@@ -87,7 +87,6 @@ def choose_view(
     if X.ndim == 2:
         return View(X.shape[1:])
     side = min(max_side, max(X.shape[1:]))
-    smoothing = TANGENT_SMOOTHING * side if smoothed else 0.0
-    view = View(fitted_shape(X.shape[1:], side), smoothing=smoothing)
+    view = View(_fitted_shape(X.shape[1:], side), smoothing=TANGENT_SMOOTHING * side)
     aligned = _alignment_helps(view, X, codes, groups) if align == "auto" else bool(align)
-    return replace(view, aligned=aligned)
+    return replace(view, aligned=aligned, smoothing=view.smoothing * smoothed)

@@ -1,0 +1,141 @@
+"""The five covariance structures side by side."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from matplotlib.figure import Figure
+
+from tdcore.analysis.structures import ERROR, EXAMPLES, LIKELIHOOD, ClassGaussians
+from tdcore.figures.pictures import data_uri, ink_picture, mosaic, signed_picture
+from tdcore.figures.style import INK, MUTED, RULE, SERIES, new_chart, new_figure
+
+_MARKERS = ("circle", "square", "diamond", "x", "triangle-up")
+_SAMPLES = 9
+
+
+def correlation_chart(gaussians: ClassGaussians, row: int, column: int) -> go.Figure:
+    """The mean letter, then what one pixel is correlated with under each structure.
+
+    Every pixel carries an unseen marker, so that a click reports its column as x and row as y.
+    """
+    correlations = gaussians.correlations(row, column)
+    panels = [("Mean letter", gaussians.mean, ink_picture(gaussians.mean), "ink")]
+    panels += [
+        (title, values, signed_picture(values, limit=1), "correlation")
+        for title, values in correlations.items()
+    ]
+    side = len(gaussians.mean)
+    rows, columns = np.indices((side, side)).reshape(2, -1) + 1
+    traces, layout, titles = [], {}, []
+    for index, (title, values, picture, quantity) in enumerate(panels):
+        number = str(index + 1) if index else ""
+        axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        traces += [
+            go.Image(source=data_uri(picture), x0=1, y0=1, hoverinfo="skip", **axes),
+            go.Scatter(
+                x=columns,
+                y=rows,
+                mode="markers",
+                marker={"symbol": "square", "size": 150 / side, "color": "rgba(0,0,0,0)"},
+                text=[f"{value:.2f}" for value in values.ravel()],
+                hovertemplate=f"row %{{y}}, column %{{x}}<br>{quantity} %{{text}}<extra></extra>",
+                **axes,
+            ),
+            go.Scatter(
+                x=column + 1 + np.array([-0.5, 0.5, 0.5, -0.5, -0.5]),
+                y=row + 1 + np.array([-0.5, -0.5, 0.5, 0.5, -0.5]),
+                mode="lines",
+                line={"color": INK if index else SERIES[2], "width": 2},
+                hoverinfo="skip",
+                **axes,
+            ),
+        ]
+        frame = {"showticklabels": False, "showgrid": False, "fixedrange": True, "ticks": ""}
+        frame |= {"showline": True, "mirror": True, "linecolor": RULE, "constrain": "domain"}
+        left, right = (index + 0.03) / len(panels), (index + 0.97) / len(panels)
+        layout[f"xaxis{number}"] = frame | {
+            "domain": (left, right),
+            "range": (0.5, side + 0.5),
+            "anchor": axes["yaxis"],
+        }
+        layout[f"yaxis{number}"] = frame | {"range": (side + 0.5, 0.5), "anchor": axes["xaxis"]}
+        place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0.5, "y": 1}
+        titles.append({"text": title, "showarrow": False, "yanchor": "bottom", **place})
+    margin = {"l": 1, "r": 1, "t": 26, "b": 2}
+    return new_chart(
+        *traces, **layout, annotations=titles, showlegend=False, height=185, margin=margin
+    )
+
+
+def _panels(rows: list[dict[str, np.ndarray]], labels: list[str]) -> Figure:
+    """Rows of square pictures under shared titles."""
+    count = len(rows[0])
+    figure = new_figure(10, 0.3 + 9.7 / count * len(rows), layout=None)
+    height = figure.get_figheight()
+    figure.subplots_adjust(
+        0.03 if any(labels) else 0.003, 0.01, 0.997, 1 - 0.3 / height, 0.06, 0.04
+    )
+    grid = figure.subplots(len(rows), count, squeeze=False)
+    for pictures, label, cells in zip(rows, labels, grid, strict=True):
+        cells[0].set_ylabel(label)
+        for picture, axes in zip(pictures.values(), cells, strict=True):
+            axes.imshow(picture, interpolation="antialiased")
+            axes.set(xticks=[], yticks=[])
+            axes.spines[:].set(visible=True, color=RULE)
+    for title, axes in zip(rows[0], grid[0], strict=True):
+        axes.set_title(title, fontsize=11)
+    return figure
+
+
+def matrix_figure(gaussians: ClassGaussians) -> Figure:
+    """Each covariance matrix above its inverse: Figure 2 of Dahmen et al., with real values.
+
+    A row shares one scale. Colour follows the square root, so that weak entries show.
+    """
+    rows = []
+    for matrices in (gaussians.matrices, gaussians.inverses()):
+        roots = {title: np.sign(own) * np.sqrt(np.abs(own)) for title, own in matrices.items()}
+        limit = float(np.median([own.diagonal().mean() for own in roots.values()]))
+        rows.append({title: signed_picture(own, limit=limit) for title, own in roots.items()})
+    return _panels(rows, ["Covariance", "Inverse"])
+
+
+def sample_figure(gaussians: ClassGaussians) -> Figure:
+    """Some training letters, and letters drawn at random from each structure's Gaussian."""
+    stacks = {"Training letters": gaussians.letters[:_SAMPLES], **gaussians.samples(_SAMPLES)}
+    sheets = {}
+    for title, letters in stacks.items():
+        pictures = [ink_picture(letter, 80) for letter in letters]
+        sheets[title] = mosaic([*pictures, *[None] * (_SAMPLES - len(pictures))], columns=3)
+    return _panels([sheets], [""])
+
+
+def learning_chart(table: pd.DataFrame, count: int) -> go.Figure:
+    """Likelihood and error against the number of examples, with a line at `count`."""
+    traces = []
+    for index, (title, rows) in enumerate(table.groupby("Structure", sort=False)):
+        style = {
+            "x": rows[EXAMPLES],
+            "name": title,
+            "legendgroup": title,
+            "mode": "lines+markers",
+            "line": {"color": SERIES[index]},
+            "marker": {"symbol": _MARKERS[index], "size": 8},
+        }
+        traces += [
+            go.Scatter(y=rows[LIKELIHOOD], **style),
+            go.Scatter(y=rows[ERROR], xaxis="x2", yaxis="y2", showlegend=False, **style),
+        ]
+    across = {"type": "log", "title": EXAMPLES, "tickvals": table[EXAMPLES].unique()}
+    line = {"type": "line", "x0": count, "x1": count, "y0": 0, "y1": 1, "yref": "paper"}
+    return new_chart(
+        *traces,
+        xaxis=across | {"domain": (0, 0.45)},
+        xaxis2=across | {"domain": (0.55, 1), "anchor": "y2"},
+        yaxis={"title": "Log likelihood a pixel (higher is better)"},
+        yaxis2={"title": ERROR, "anchor": "x2", "rangemode": "tozero"},
+        shapes=[
+            line | {"xref": axis, "line": {"color": MUTED, "dash": "dot"}} for axis in ("x", "x2")
+        ],
+        height=360,
+    )
