@@ -24,11 +24,7 @@ def main() -> None:
     folder = Path(__file__).resolve().parent / "pages"
     page = st.navigation(
         {
-            section: [
-                st.Page(folder / f"{name}.py", title=title)
-                for name, title in titles.items()
-                if (folder / f"{name}.py").exists()
-            ]
+            section: [st.Page(folder / f"{name}.py", title=title) for name, title in titles.items()]
             for section, titles in PAGES.items()
         },
         expanded=True,

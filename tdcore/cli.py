@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 
 from tdcore import __version__, launch
 from tdcore.errors import InputError
@@ -30,8 +29,6 @@ def build_parser() -> argparse.ArgumentParser:
     parser.set_defaults(run=launch.run)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in COMMANDS:
-        if not find_spec(f"tdcore.commands.{name}"):
-            continue
         module = import_module(f"tdcore.commands.{name}")
         summary = (module.__doc__ or "").partition("\n")[0]
         command = commands.add_parser(name, help=summary, description=module.__doc__)

@@ -65,7 +65,9 @@ def run(args: argparse.Namespace) -> None:
     ]
     if args.classroom:
         flags.append("--server.allowedHosts=*")
-    cli.main(["run", str(app_folder() / "app.py"), *flags], prog_name="streamlit")
+    # Invoked this way, Streamlit's command leaves Ctrl-C to our own.
+    with cli.main.make_context("streamlit", ["run", str(app_folder() / "app.py"), *flags]) as call:
+        cli.main.invoke(call)
 
 
 def _free_port(address: str, wanted: int | None) -> int:

@@ -56,9 +56,13 @@ class Results:
             self._entries.pop(key, None)
 
 
-def size_of(value: Any) -> int:
-    """Roughly the bytes that a value keeps alive: its arrays, tables, containers and attributes."""
-    total, seen, pending = 0, set(), [value]
+def size_of(value: Any, seen: set[int] | None = None) -> int:
+    """Roughly the bytes that a value keeps alive: its arrays, tables, containers and attributes.
+
+    Pass the same `seen` for several values to count what they share once.
+    """
+    total, pending = 0, [value]
+    seen = set() if seen is None else seen
     while pending:
         item = pending.pop()
         if id(item) in seen or isinstance(item, type | ModuleType | FunctionType):

@@ -61,7 +61,7 @@ def letter_sheet(
     token = _digest([corpus.digest, listed])
     with st.container(gap="xsmall"):
         above = st.container()
-        first = per_page * (_page(len(listed), per_page, f"{key}:page:{token}") - 1)
+        first = per_page * (_page(len(listed), per_page, f"{key}:page:{corpus.name}") - 1)
         items = [
             _letter(corpus, row, None if captions is None else str(captions[place]), show, size)
             for place, row in enumerate(listed[first : first + per_page], first)
@@ -73,8 +73,11 @@ def letter_sheet(
 def _page(count: int, per_page: int, key: str) -> int:
     if count <= per_page:
         return 1
+    pages = -(-count // per_page)
+    if st.session_state.get(key, 1) > pages:
+        st.session_state[key] = pages
     with st.container(horizontal=True, vertical_alignment="center"):
-        page = st.pagination(-(-count // per_page), key=key, width=340)
+        page = st.pagination(pages, key=key, width=340)
         st.caption(f"{(page - 1) * per_page + 1:,} to {min(page * per_page, count):,} of {count:,}")
     return page
 

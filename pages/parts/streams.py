@@ -18,6 +18,7 @@ class Source(Generic[T]):
         self.size = 0
         self.exhausted = False
         self.error: Exception | None = None
+        self._counted: set[int] = set()
         self._steps = _lazily(steps)
         self._lock = threading.Lock()
 
@@ -29,7 +30,7 @@ class Source(Generic[T]):
             if index == len(self.frames) and not self.exhausted:
                 try:
                     self.frames.append(next(self._steps))
-                    self.size += size_of(self.frames[-1])
+                    self.size += size_of(self.frames[-1], self._counted)
                 except StopIteration:
                     self.exhausted = True
                 except Exception as error:  # noqa: BLE001 (the page shows it)

@@ -9,7 +9,7 @@ import threading
 from functools import cache
 from importlib import import_module
 
-FOR_THE_FIRST_PAGE = ("pages.parts.corpora", "pages.parts.show")
+FOR_THE_FIRST_PAGE = ("pages.parts.corpora", "pages.parts.show", "tdcore.figures.sketch")
 FOR_THE_OTHERS = (
     *("scipy.ndimage", "scipy.optimize", "scipy.stats", "sklearn.metrics"),
     *("matplotlib.figure", "matplotlib.backends.backend_agg", "plotly.graph_objects", "pyarrow"),
