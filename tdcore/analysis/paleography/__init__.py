@@ -1,0 +1,1 @@
+"""Dating, attribution and the comparison of hands: fix the letter, and add up the evidence."""

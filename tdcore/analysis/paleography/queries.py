@@ -1,0 +1,205 @@
+"""A query's documents, and keeping each from serving as its own evidence."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from tdcore.analysis.paleography.shapes import Shapes, ShapeSpace, rows_by, shape_features
+from tdcore.arrays import Ints, Labels
+from tdcore.corpus.letters import Corpus
+from tdcore.errors import InputError
+from tdcore.imaging.ink import resize_images
+from tdcore.imaging.strokes import unit_rows
+from tdcore.models.subspace import principal_tangents
+from tdcore.progress import Progress, part, silent
+
+MOST_REFITS = 12
+"""Past this many query documents that are in the reference, they are withheld in batches."""
+
+_COPY_CORRELATION = 0.985
+_COPY_DISTANCE = 0.16
+_LABELLER_LETTERS = 15_000
+
+Prepared = TypeVar("Prepared")
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """One document to ask about: its `rows` in `corpus`, and their `labels`.
+
+    `withheld` names the reference's documents that are this one, and may not be used to judge it.
+    """
+
+    name: str
+    corpus: Corpus
+    rows: Ints
+    labels: Labels
+    withheld: frozenset[str] = frozenset()
+    notes: tuple[str, ...] = ()
+
+    def shapes(self, space: ShapeSpace, leave_out: Collection[str] = ()) -> Shapes:
+        """The crops that the reference can judge, less any of the letters left out."""
+        kept = ~np.isin(self.labels, list(leave_out))
+        return space.shapes(self.corpus, self.rows[kept], labels=self.labels[kept])
+
+
+def document_names(corpus: Corpus) -> Labels:
+    """Each letter's document. Failing that its hand stands in, then its page, then its date."""
+    names = corpus.column("document")
+    for column in ("hand", "page", "date"):
+        names = np.where(names == "", corpus.column(column), names)
+    return names
+
+
+def query_names(corpus: Corpus) -> Labels:
+    """Each letter's document in a query. Letters that have none are one, named after the corpus."""
+    given = corpus.column("document")
+    return np.where(given == "", corpus.name, given)
+
+
+def only_documents(corpus: Corpus, wanted: Collection[str]) -> Corpus:
+    """The part of a query that belongs to these documents."""
+    names = query_names(corpus)
+    if missing := sorted(set(wanted) - set(names)):
+        known = ", ".join(np.unique(names)[:8])
+        raise InputError(f"The query has no document {missing[0]}. Its documents include {known}.")
+    return corpus.take(np.isin(names, list(wanted)))
+
+
+def keep_out(corpus: Corpus, document: str, count: int) -> tuple[Corpus, Corpus]:
+    """The corpus less a few letters of one document, drawn at random, and those letters."""
+    rows = np.flatnonzero(query_names(corpus) == document)
+    kept = np.isin(np.arange(len(corpus)), np.random.default_rng(0).permutation(rows)[:count])
+    return corpus.take(~kept), corpus.take(kept)
+
+
+def find_copies(reference: Corpus, query: Corpus) -> tuple[Ints, Ints]:
+    """Pairs of rows, in the query and in the reference, that are the same crop.
+
+    A crop that was renamed, saved again, enlarged or brightened is still the same crop.
+    """
+    known: dict[str, list[int]] = {}
+    for row, fingerprint in enumerate(reference.fingerprints):
+        known.setdefault(fingerprint, []).append(row)
+    same = [known.get(fingerprint, [])[:8] for fingerprint in query.fingerprints]
+    pairs = [(row, copy) for row, copies in enumerate(same) for copy in copies]
+    others = np.flatnonzero([not copies for copies in same])
+    if len(others) and len(reference):
+        theirs, ours = shape_features(reference), shape_features(query)
+        sample = theirs[:: 1 + len(theirs) // 500]
+        axes = principal_tangents(sample - sample.mean(axis=0), 12).T
+        _, near = KDTree(theirs @ axes).query(
+            (ours @ axes)[others], k=3, distance_upper_bound=_COPY_DISTANCE / 2
+        )
+        for place, rank in np.argwhere(near < len(reference)):
+            row, copy = others[place], near[place, rank]
+            close = np.linalg.norm(ours[row] - theirs[copy]) < _COPY_DISTANCE
+            if close and _correlation(query, row, reference, copy) > _COPY_CORRELATION:
+                pairs.append((row, copy))
+    rows, copies = np.array(pairs, int).reshape(-1, 2).T
+    return rows, copies
+
+
+def _correlation(query: Corpus, row: int, reference: Corpus, copy: int) -> float:
+    image = resize_images(query.images[row : row + 1], reference.images.shape[1:])
+    pair = np.stack([image.ravel(), reference.images[copy].ravel()])
+    first, second = unit_rows(pair - pair.mean(axis=1, keepdims=True))
+    return float(first @ second)
+
+
+def _model_labels(reference: Corpus, unlabelled: Corpus, progress: Progress) -> Labels:
+    from tdcore.analysis.recogniser import train_recogniser
+
+    labelled = np.flatnonzero(reference.labels != "")
+    sample = np.sort(np.random.default_rng(0).permutation(labelled)[:_LABELLER_LETTERS])
+    recogniser = train_recogniser(reference.take(sample), progress=progress)
+    return np.asarray(recogniser.read(unlabelled)["predicted"].tolist(), dtype=str)
+
+
+def split_queries(
+    reference: Corpus, query: Corpus, for_dating: bool, progress: Progress = silent
+) -> list[Query]:
+    """The query's documents, each with what of the reference must be withheld from it.
+
+    Shared crops show that a reference document is the query, whatever either is called. For
+    dating a shared name does too, since the date being asked for would be handed back. For
+    attribution it does not: other letters of a manuscript are fair evidence of its hand.
+    """
+    if len(query) == 0:
+        raise InputError("The query has no letters.")
+    labels, unlabelled = query.labels.astype(object), query.labels == ""
+    if unlabelled.any():
+        labels[unlabelled] = _model_labels(reference, query.take(unlabelled), progress)
+    progress(1.0, "Looking for the query in the reference")
+    names, documents = np.unique(query_names(query), return_inverse=True)
+    theirs = document_names(reference)
+    sizes = dict(zip(*np.unique(theirs, return_counts=True), strict=True))
+    copied, copies = find_copies(reference, query)
+    queries = []
+    for document, own in rows_by(documents):
+        name, ours = str(names[document]), documents[copied] == document
+        sources, shared = np.unique(theirs[copies[ours]], return_counts=True)
+        withheld = {
+            str(source)
+            for source, count in zip(sources, shared, strict=True)
+            if 2 * count >= min(len(own), sizes[source]) or (for_dating and count >= 3)
+        }
+        if for_dating and name in sizes:
+            withheld.add(name)
+        strays = np.unique(copied[ours][~np.isin(theirs[copies[ours]], list(withheld))])
+        rows = np.setdiff1d(own, strays)
+        notes = _notes(withheld, len(strays), int(unlabelled[rows].sum()), name in sizes)
+        queries.append(
+            Query(name, query, rows, labels[rows].astype(str), frozenset(withheld), notes)
+        )
+    return queries
+
+
+def _notes(withheld: set[str], strays: int, guessed: int, namesake: bool) -> tuple[str, ...]:
+    notes = []
+    if withheld:
+        notes.append(
+            f"The query is also in the reference, as {', '.join(sorted(withheld))}. "
+            "That was withheld, so that it is not its own evidence."
+        )
+    elif namesake:
+        notes.append(
+            "The reference has other letters of a document of this name. They count as evidence."
+        )
+    if strays:
+        notes.append(f"Left out, as they are also in the reference: {strays:,} of the crops.")
+    if guessed:
+        notes.append(
+            f"Model-labelled, as they had no label: {guessed:,} of the letters. The model was "
+            "trained on the reference, and its mistakes add to the error shown."
+        )
+    return tuple(notes)
+
+
+def answer_queries(
+    queries: Sequence[Query],
+    prepare: Callable[[frozenset[str], Progress], Prepared],
+    ask: Callable[[Prepared, Query], Answer],
+    progress: Progress = silent,
+) -> list[Answer]:
+    """Answer each query from a reference that was prepared without what it must not see."""
+    distinct = sorted({query.withheld for query in queries if query.withheld}, key=sorted)
+    batches = [distinct[start::MOST_REFITS] for start in range(min(len(distinct), MOST_REFITS))]
+    if not all(query.withheld for query in queries):
+        batches.append([frozenset()])
+    answers: dict[int, Answer] = {}
+    for number, batch in enumerate(batches):
+        withheld = frozenset().union(*batch)
+        share = part(progress, number / len(batches), (number + 1) / len(batches))
+        prepared = prepare(withheld, share)
+        for place, query in enumerate(queries):
+            if query.withheld in batch:
+                others = len(withheld - query.withheld)
+                note = f"Other documents of the query withheld along with it: {others}."
+                noted = replace(query, notes=(*query.notes, note)) if others else query
+                answers[place] = ask(prepared, noted)
+    return [answers[place] for place in range(len(queries))]

@@ -1,0 +1,85 @@
+"""What `tdcore date` and `tdcore attribute` share: their arguments, inputs and outputs."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tdcore.commands.console import print_json, print_table, progress_bar, report_skipped, warn
+from tdcore.errors import InputError
+from tdcore.progress import part
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tdcore.corpus.letters import Corpus
+
+
+def add_arguments(parser: argparse.ArgumentParser, reference: str) -> None:
+    """The arguments of both commands. `reference` says what the reference must hold."""
+    parser.add_argument("reference", metavar="REFERENCE", help=f"a corpus of {reference}")
+    parser.add_argument("query", metavar="QUERY", help="a corpus of one or more documents")
+    parser.add_argument("--json", action="store_true", help="print JSON, with the evidence")
+    parser.add_argument(
+        "--document", action="append", metavar="NAME", help="ask only about this one (repeatable)"
+    )
+    parser.add_argument(
+        "--leave-out",
+        action="append",
+        default=[],
+        metavar="LETTER",
+        help="do without this letter of the query (repeatable)",
+    )
+    parser.add_argument("--report", type=Path, metavar="FILE", help="write a printable HTML report")
+
+
+def run(
+    args: argparse.Namespace,
+    judge: Callable[..., Sequence[Any]],
+    tabulate: Callable[[Sequence[Any]], pd.DataFrame],
+) -> None:
+    """Open both corpora, `judge` the query's documents, and print the answers."""
+    import unicodedata
+
+    from tdcore.analysis.paleography.queries import only_documents
+    from tdcore.analysis.paleography.trust import trust_in
+    from tdcore.corpus.sources import open_corpus
+
+    if args.report and args.report.suffix.lower() not in (".html", ".htm"):
+        raise InputError("The report is a web page: end its name with .html.")
+    if args.report and not args.report.parent.is_dir():
+        raise InputError(f"There is no folder {args.report.parent} to write the report in.")
+    leave_out = [unicodedata.normalize("NFC", letter) for letter in args.leave_out]
+    with progress_bar() as progress:
+        reference = open_corpus(args.reference, part(progress, 0, 0.3))
+        same = args.query == args.reference
+        query = reference if same else open_corpus(args.query, part(progress, 0.3, 0.4))
+        for corpus in [reference] if same else [reference, query]:
+            report_skipped(corpus)
+        if args.document:
+            query = only_documents(query, args.document)
+        answers = judge(reference, query, leave_out, part(progress, 0.4, 1))
+    if args.json:
+        print_json([answer.record() for answer in answers])
+    else:
+        print_table(tabulate(answers))
+        for answer in answers:
+            for words in filter(None, (answer.advice, *answer.query.notes, *answer.cautions)):
+                warn(f"{answer.query.name}: {words}")
+        warn(trust_in(answers[0]).summary)
+    if args.report:
+        _write_report(args.report, answers, reference, leave_out)
+
+
+def _write_report(path: Path, answers: Sequence[Any], reference: Corpus, left: list[str]) -> None:
+    from tdcore.analysis.paleography.dating import DateAnswer
+    from tdcore.analysis.paleography.regions import regions_held_out
+    from tdcore.figures.paleography.report import report_html
+
+    with progress_bar() as progress:
+        dated = isinstance(answers[0], DateAnswer)
+        by_region = regions_held_out(reference, part(progress, 0, 0.5)) if dated else None
+        html = report_html(answers, left, by_region, part(progress, 0.5, 1))
+    path.write_text(html, encoding="utf-8")

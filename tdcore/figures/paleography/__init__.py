@@ -1,0 +1,1 @@
+"""Figures for dating, attribution and the comparison of hands, and the report."""

@@ -1,0 +1,197 @@
+"""Figures of an answer: where it falls, what each letter added, and the reference's own record."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from tdcore.analysis.paleography.attribution import HandAnswer
+from tdcore.analysis.paleography.dating import DateAnswer, Dater
+from tdcore.analysis.paleography.evidence import Evidence
+from tdcore.analysis.paleography.familiarity import FOREIGN
+from tdcore.analysis.paleography.trust import Answer, Trust
+from tdcore.analysis.paleography.years import year_text
+from tdcore.arrays import Floats, Pixels
+from tdcore.figures.paleography.plates import CELL, Cell, plate, shortened
+from tdcore.figures.pictures import fitted, ink_picture, mosaic, signed_picture
+from tdcore.figures.style import ACCENT, BLUE, INK, MUTED, RULE, new_figure
+
+EXHIBITS = 6
+
+_HALF = (5.0, 2.9)
+_MOST_BARS = 26
+_RANKED = 7
+
+
+def _new_axes() -> tuple[Figure, Axes]:
+    figure = new_figure(*_HALF)
+    return figure, figure.subplots()
+
+
+def _mark_years(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda year, _: year_text(year)))
+
+
+def answer_figure(answer: Answer) -> Figure | None:
+    """The date among the reference's documents, or the hands' scores. None if there is neither."""
+    if isinstance(answer, HandAnswer):
+        return _ranking_figure(answer) if len(answer.ranking) else None
+    if answer.nearest is not None:
+        return _date_figure(answer)
+    return None if answer.strangeness is None else _strangeness_figure(answer.strangeness)
+
+
+def _date_figure(answer: DateAnswer) -> Figure:
+    assert answer.nearest is not None
+    assert answer.year is not None
+    assert answer.low is not None
+    assert answer.high is not None
+    (figure, axes), documents = _new_axes(), answer.nearest
+    middles = (documents["from"] + documents["to"]) / 2
+    axes.axvspan(answer.low, answer.high, color=ACCENT, alpha=0.14, linewidth=0)
+    axes.axvline(answer.year, color=ACCENT)
+    axes.hlines(documents["likeness"], documents["from"], documents["to"], MUTED, linewidth=0.6)
+    axes.scatter(middles, documents["likeness"], 16, INK, linewidths=0, zorder=3)
+    early = middles.iat[0] < (middles.min() + middles.max()) / 2
+    axes.annotate(
+        shortened(documents["document"].iat[0], 28),
+        (middles.iat[0], documents["likeness"].iat[0]),
+        (6 if early else -6, 3),
+        textcoords="offset points",
+        ha="left" if early else "right",
+        size=10,
+        bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1},
+    )
+    axes.set(xlabel="Reference documents, and the 80% interval", ylabel="Likeness to the query")
+    axes.margins(y=0.14)
+    _mark_years(axes.xaxis)
+    return figure
+
+
+def _strangeness_figure(strangeness: float) -> Figure:
+    figure, axes = _new_axes()
+    axes.axvspan(-FOREIGN, FOREIGN, color=RULE, linewidth=0)
+    axes.text(0, 0.5, "where the reference's own\ndocuments fall", ha="center", va="center")
+    axes.scatter([strangeness], [0.5], 90, ACCENT)
+    axes.text(strangeness, 0.58, "the query", ha="center", color=ACCENT)
+    axes.set(xlim=(-FOREIGN - 0.5, 1.15 * strangeness + 0.5), ylim=(0, 1), yticks=[])
+    axes.set_xlabel("Distance from the reference's letters, in standard errors")
+    axes.spines["left"].set_visible(False)
+    return figure
+
+
+def _ranking_figure(answer: HandAnswer) -> Figure:
+    (figure, axes), best = _new_axes(), answer.ranking.head(_RANKED)
+    colours = [ACCENT if hand == answer.match else "#b5ab9c" for hand in best["hand"]]
+    axes.barh(range(len(best)), best["score"], 0.7, color=colours)
+    axes.set_yticks(range(len(best)), [shortened(hand, 22) for hand in best["hand"]], color=INK)
+    axes.axvline(0, color=MUTED, linewidth=0.8)
+    if answer.needed is not None:
+        axes.axvline(answer.needed, color=INK, linestyle="--", linewidth=1)
+        axes.text(answer.needed, len(best) - 0.5, "a match needs ", ha="right", va="bottom")
+    axes.invert_yaxis()
+    axes.set_xlabel("Score, where the average hand is 0")
+    return figure
+
+
+def contributions_figure(answer: Answer) -> Figure:
+    """Each letter's bar. If there are many, the smallest are added together in one."""
+    evidence = answer.evidence
+    assert evidence is not None
+    table, (figure, axes) = evidence.by_letter, _new_axes()
+    shown = table.loc[table["contribution"].abs().nlargest(_MOST_BARS).index].sort_index()
+    names, values = [shortened(name, 9) for name in shown["letter"]], list(shown["contribution"])
+    if len(shown) < len(table):
+        names, values = [*names, "…"], [*values, table["contribution"].sum() - sum(values)]
+    axes.bar(range(len(names)), values, color=[ACCENT if value > 0 else BLUE for value in values])
+    turned = 90 if max(map(len, names)) > 2 else 0
+    axes.set_xticks(range(len(names)), names, color=INK, size=12, rotation=turned)
+    axes.tick_params(axis="x", length=0)
+    axes.axhline(0, color=MUTED, linewidth=0.8)
+    axes.margins(x=0.02)
+    moved = signed(evidence.total - evidence.start, 1)
+    if isinstance(answer, DateAnswer):
+        start, end = year_text(evidence.start), year_text(evidence.total)
+        axes.set(ylabel="Years earlier or later", xlabel=f"From {start}, {moved} years makes {end}")
+    else:
+        total = f"The letters add up to {moved} for {shortened(evidence.model_name, 24)}"
+        axes.set(ylabel="Against or for", xlabel=total)
+    return figure
+
+
+def signed(value: float, digits: int) -> str:
+    """A number with its sign, and a true minus."""
+    return f"{value:+.{digits}f}".replace("-", "−")
+
+
+def marked_picture(image: Floats, marks: Floats, size: int = CELL) -> Pixels:
+    """A letter in grey, its strokes tinted red where `marks` is positive and blue where not."""
+    strength = marks / max(float(np.abs(marks).max()), 1e-9)
+    tint = signed_picture(1.4 * strength * (0.2 + 0.8 * image), size, limit=1).astype(float)
+    grey = ink_picture(0.5 * image * (1 - np.abs(strength)), size)
+    return (tint * grey / 255).round().astype(np.uint8)
+
+
+def strokes_figure(answer: Answer) -> Figure:
+    """The deciding letters: a crop, its marked strokes, the model, real references and a rival."""
+    evidence = answer.evidence
+    assert evidence is not None
+    letters, totals = evidence.deciding_letters(EXHIBITS), evidence.by_letter.set_index("letter")
+    dated = isinstance(answer, DateAnswer)
+    pulls = [totals.loc[letter, "contribution"] for letter in letters]
+    words = [f"{signed(pull, 1)} years" if dated else signed(pull, 2) for pull in pulls]
+    columns = [
+        "the query",
+        "deciding strokes",
+        evidence.model_name,
+        f"nearest real letters, {evidence.model_name}",
+        f"compare {evidence.rival_name}",
+    ]
+    cells = [_exhibit_cells(evidence, letter) for letter in letters]
+    return plate(cells, columns, list(zip(letters, words, strict=True)), 10, 150, least_width=1250)
+
+
+def _exhibit_cells(evidence: Evidence, letter: str) -> list[Cell]:
+    exhibit, query = evidence.exhibit(evidence.places(letter)[0], 4), evidence.query.corpus
+    nearest = [fitted(evidence.reference.corpus.crop(row), CELL) for row in exhibit.nearest]
+    model, rival = (
+        None if image is None else ink_picture(image, CELL)
+        for image in (exhibit.model, exhibit.rival)
+    )
+    return [
+        Cell(fitted(query.crop(exhibit.row), CELL), width=130),
+        Cell(marked_picture(query.images[exhibit.row], exhibit.marks), width=170),
+        Cell(model, width=160),
+        Cell(mosaic(nearest) if nearest else None),
+        Cell(rival, width=230),
+    ]
+
+
+def held_out_figure(dater: Dater) -> Figure:
+    """Each reference document's held-out date against its catalogue date."""
+    (figure, axes), table = _new_axes(), dater.held_out
+    middles = (table["from"] + table["to"]) / 2
+    axes.plot([middles.min(), middles.max()], [middles.min(), middles.max()], color=MUTED, lw=0.8)
+    axes.vlines(middles, table["low"], table["high"], RULE)
+    axes.hlines(table["year"], table["from"], table["to"], RULE)
+    axes.scatter(middles, table["year"], 14, ACCENT, linewidths=0, zorder=3)
+    axes.set(xlabel="Catalogue date", ylabel="Held-out date and interval")
+    _mark_years(axes.xaxis)
+    _mark_years(axes.yaxis)
+    return figure
+
+
+def controls_figure(trust: Trust) -> Figure:
+    """The letters' record beside that of the controls."""
+    (figure, axes), (method, figures) = _new_axes(), trust.table.columns
+    names = [name.replace(", ", ",\n") for name in trust.table[method]]
+    colours = [ACCENT if name.startswith("Letter") else "#b5ab9c" for name in names]
+    bars = axes.barh(range(len(names)), trust.table[figures], 0.6, color=colours)
+    axes.bar_label(bars, fmt="%.0f", padding=4)
+    axes.set_yticks(range(len(names)), names, color=INK)
+    axes.invert_yaxis()
+    axes.margins(x=0.1)
+    axes.set_xlabel(figures.capitalize())
+    return figure
