@@ -57,10 +57,7 @@ for column, (title, (words, links)) in zip(st.columns(3), WAYS_IN.items(), stric
         st.header(title, anchor=False)
         st.markdown(words)
         for page, label in links.items():
-            try:
-                st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
-            except st.errors.StreamlitPageNotFoundError:
-                st.markdown(label)
+            st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
 
 papyri, is_real = DATASETS[REAL], corpora.chosen_name() == REAL
 with offer, st.container(horizontal=True, vertical_alignment="center", wrap=False):
