@@ -139,13 +139,15 @@ def _in_full(first: str, second: str, era: int, slash: bool) -> str:
 
 def _range(left: str, right: str, slash: bool) -> _Span | None:
     (left, left_era), (right, right_era) = _era(left), _era(right)
+    # Only a bare year is shortened after: 12 BC to 1 BC is written in full.
+    shortened = left_era >= 0 and (left_era or right_era) == (right_era or left_era)
     left_era, right_era = left_era or right_era, right_era or left_era
     if _century(left, left_era) or _century(right, right_era):
         start, end = _century(left, left_era, True), _century(right, right_era, True)
         if start and end and slash and _move(start[1], 1) == end[0] and end[1] - start[0] >= 199:
             return start[1] - 24, end[0] + 24
     else:
-        if left_era == right_era:
+        if shortened:
             right = _in_full(left, right, left_era, slash)
         start, end = _single(left, left_era), _single(right, right_era)
     return (start[0], end[1]) if start and end and start[0] <= end[0] else None

@@ -24,6 +24,7 @@ from tdcore.corpus.tables import (
 from tdcore.errors import InputError
 from tdcore.limits import MAX_ROWS
 
+CREDIT_FILE = "CREDIT.txt"
 STATUSES = ("accepted", "doubtful", "excluded")
 
 _FIELDS = [*SYNONYMS, "where"]
@@ -231,7 +232,7 @@ def describe(
     ]
     result = Description(skipped=[*listing.skipped, *unusable])
     result.notes += [note for table in tables for note in table.notes]
-    images = [name for name in listing.entries if not is_table(name)]
+    images = [name for name in listing.entries if not is_table(name) and name != CREDIT_FILE]
     if letter_tables := _letter_tables(tables, result):
         rows = _listed(letter_tables, images, result)
         result.notes += [note for table in letter_tables for note in _unheeded(table)]

@@ -95,7 +95,9 @@ def _explained(error: sqlite3.DatabaseError, name: str) -> Exception:
         return InputError(f"{name} is missing or read-only. Copy it to a folder of your own.")
     if code.startswith("SQLITE_TOOBIG"):
         return InputError(f"One of the files is too large to keep in a project. {_UNSAVED}")
-    if type(error) is sqlite3.DatabaseError:
+    if type(error) is sqlite3.DatabaseError or (
+        isinstance(error, sqlite3.OperationalError) and not code
+    ):
         return InputError(f"{name} is damaged ({error}). It has been left as it is.")
     return error
 
@@ -172,6 +174,10 @@ class Project:
                 yield db
         except sqlite3.DatabaseError as error:
             raise _explained(error, self.path.name) from error
+        except UnicodeDecodeError as error:
+            raise _explained(
+                sqlite3.DatabaseError("its text is garbled"), self.path.name
+            ) from error
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:

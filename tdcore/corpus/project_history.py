@@ -68,13 +68,13 @@ def reverse(db: sqlite3.Connection, change: int) -> None:
             row = {} if before is None else json.loads(before)
             kept = {name: row[name] for name in known if name in row}
             values = [bytes.fromhex(v[0]) if isinstance(v, list) else v for v in kept.values()]
-        except (LookupError, TypeError, ValueError) as error:
+            db.execute(f'DELETE FROM "{table}" WHERE rowid = ?', (row_id,))
+            if before is not None:
+                names, marks = "".join(f', "{name}"' for name in kept), ", ?" * len(kept)
+                insert = f'INSERT INTO "{table}" (rowid{names}) VALUES (?{marks})'
+                db.execute(insert, (row_id, *values))
+        except (LookupError, TypeError, ValueError, sqlite3.IntegrityError) as error:
             raise sqlite3.DatabaseError("the history is malformed") from error
-        db.execute(f'DELETE FROM "{table}" WHERE rowid = ?', (row_id,))
-        if before is not None:
-            names = "".join(f', "{name}"' for name in kept)
-            marks = ", ?" * len(kept)
-            db.execute(f'INSERT INTO "{table}" (rowid{names}) VALUES (?{marks})', (row_id, *values))
     db.execute("UPDATE changes SET undone = NOT undone WHERE id = ?", (change,))
 
 

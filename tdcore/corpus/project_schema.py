@@ -7,6 +7,8 @@ import sqlite3
 from contextlib import closing
 from functools import cache
 
+from tdcore.corpus.project_folios_schema import FOLIO_TABLES
+
 APPLICATION_ID = int.from_bytes(b"TDSc")
 
 LETTER_TABLES = (
@@ -58,7 +60,7 @@ LETTER_TABLES = (
     "CREATE INDEX changed_rows_by_change ON changed_rows (change)",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [LETTER_TABLES]
+MIGRATIONS: list[tuple[str, ...]] = [LETTER_TABLES, FOLIO_TABLES]
 
 UNLOGGED = {"revision", "changes", "changed_rows", "contents", "forms"}
 """Tables that undo leaves alone: its own, caches, and bytes that are stored under their digest."""

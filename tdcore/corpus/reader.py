@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tdcore.arrays import Bools, Pixels
-from tdcore.corpus.describing import describe
+from tdcore.corpus.describing import CREDIT_FILE, describe
 from tdcore.corpus.files import Entry, Listing, Source, list_files
 from tdcore.corpus.letters import Corpus, Skipped, make_table
 from tdcore.errors import InputError
@@ -47,6 +47,10 @@ class ListedCrops:
 
     def __call__(self, file: str) -> Pixels:
         return _decode_entry(self.entries[file], file in self.negatives)
+
+    def original(self, file: str) -> bytes:
+        """The file itself."""
+        return self.entries[file].read()
 
 
 def _some(names: Sequence[str]) -> str:
@@ -148,6 +152,13 @@ def _read_images(
     return forms, negative | turned, _polarity_notes(frame, turned, doubted)
 
 
+def _credit(listing: Listing) -> str:
+    if CREDIT_FILE not in listing.entries:
+        return ""
+    with listing.entries[CREDIT_FILE].open() as stream:
+        return stream.read(4096).decode("utf-8-sig", "replace").strip()
+
+
 def read_corpus(
     source: Source | Listing,
     progress: Progress = silent,
@@ -173,6 +184,7 @@ def read_corpus(
         table,
         forms.images,
         ListedCrops(listing.entries, frozenset(table["file"][table["negative"]])),
+        credit=_credit(listing),
         skipped=tuple(sorted(skipped, key=lambda each: each.file)),
     )
     notes = [*described.notes, *notes, *corpus_notes(corpus)]

@@ -60,6 +60,9 @@ class Table:
             {column: self.cells[header] for column, header in self.columns.items()},
             index=self.cells.index,
         )
+        # A no-break space, pasted in with a shelfmark, would make one document into two.
+        for column in {"document", "hand", "script"} & set(frame):
+            frame[column] = frame[column].str.replace("[\u00a0\u202f]", " ", regex=True)
         where = [f"{self.name} row {number}".strip() for number in frame.index]
         return frame.assign(where=where).reset_index(drop=True)
 

@@ -1,0 +1,128 @@
+"""A project as plain files: the original crops and one table, which import as the same corpus."""
+
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from tdcore.corpus.columns import DESCRIPTIVE_COLUMNS
+from tdcore.corpus.dates import parse_date
+from tdcore.corpus.describing import CREDIT_FILE
+from tdcore.corpus.project import Project
+from tdcore.corpus.project_letters import read_content, read_letters
+from tdcore.corpus.tables import IMAGE_NAME, csv_bytes
+from tdcore.errors import InputError
+
+TABLE = "letters.csv"
+
+_COLUMNS = (
+    *DESCRIPTIVE_COLUMNS,
+    *("region", "date_from", "date_to", "part", "x", "y", "width", "height", "confidence"),
+    *("status", "labelled_by", "negative", "untouched"),
+)
+_UNPORTABLE = re.compile(
+    r'[\x00-\x1f<>:"\\|?*]|^[. ~]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d|__macosx)(?:\.|$))',
+    re.IGNORECASE,
+)
+_LONGEST_NAME = 60
+
+
+class _Namer:
+    """Paths that any system can hold, and that stay apart where `a` and `A` are one name."""
+
+    def __init__(self) -> None:
+        self.folders: dict[str, str] = {"": ""}
+        self.taken = {TABLE: 1}
+
+    def _free(self, folder: str, name: str, suffix: str = "") -> str:
+        stem = _UNPORTABLE.sub("_", name.encode()[: 3 * _LONGEST_NAME].decode(errors="ignore"))
+        stem = posixpath.join(folder, stem or "_")
+        path = stem + suffix
+        key = path.upper().casefold()
+        while path.upper().casefold() in self.taken:
+            self.taken[key] += 1
+            path = f"{stem}_{self.taken[key]}{suffix}"
+        self.taken[path.upper().casefold()] = 1
+        return path
+
+    def _folder(self, given: str) -> str:
+        if given not in self.folders:
+            above, _, name = given.rpartition("/")
+            self.folders[given] = self._free(self._folder(above), name)
+        return self.folders[given]
+
+    def __call__(self, file: str) -> str:
+        above, _, name = "/".join(file.split("/")[-20:]).rpartition("/")
+        found = IMAGE_NAME.search(name)
+        return self._free(
+            self._folder(above), IMAGE_NAME.sub("", name), found[0] if found else ".png"
+        )
+
+
+def _table(letters: pd.DataFrame) -> pd.DataFrame:
+    """The letters' table, with years only where they were corrected, so `date` can be edited."""
+    read = {text: parse_date(text) or (None, None) for text in set(letters["date"])}
+    years = letters[["date_from", "date_to"]].astype("Int64")
+    as_read = pd.DataFrame([read[text] for text in letters["date"]], columns=years.columns)
+    corrected = (years.fillna(0) != as_read.astype("Int64").fillna(0)).any(axis=1)
+    table = letters.assign(
+        **years.where(corrected, axis=0),
+        negative=letters["negative"].map({True: "yes", False: "no"}),
+    )[list(_COLUMNS)].rename(columns={"part": "split"})
+    used = (table.notna() & (table != "")).any()
+    return table[[name for name in table if name in DESCRIPTIVE_COLUMNS or used[name]]]
+
+
+def exported_files(project: Project) -> Iterator[tuple[str, bytes]]:
+    """Each file's path and bytes. The table keeps doubtful and excluded letters, marked as such."""
+    name = _Namer()
+    with project.reading() as db:
+        letters = read_letters(db)
+        credit = db.execute("SELECT value FROM settings WHERE name = 'credit'").fetchone()
+    files = [name(file) for file in letters["file"]]
+    pairs = zip(files, letters["untouched"], strict=True)
+    untouched = [name(f"untouched/{file}") if digest else "" for file, digest in pairs]
+    yield TABLE, csv_bytes(_table(letters.assign(file=files, untouched=untouched)))
+    if credit:
+        yield CREDIT_FILE, f"{credit[0]}\n".encode()
+    with project.reading() as db:
+        for paths, digests in ((files, letters["crop"]), (untouched, letters["untouched"])):
+            for path, digest in zip(paths, digests, strict=True):
+                if digest:
+                    yield path, read_content(db, digest)
+
+
+def export_zip(project: Project) -> bytes:
+    """The exported folder as a zip."""
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for path, data in exported_files(project):
+            archive.writestr(path, data)
+    return stream.getvalue()
+
+
+def export_folder(project: Project, folder: Path) -> None:
+    """Write the export into a new or empty folder."""
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Choose a new folder.")
+        for path, data in exported_files(project):
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(data)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written to: {error.strerror}.") from error
+
+
+def template(letters: pd.DataFrame | None = None) -> pd.DataFrame:
+    """A table to fill in: for these letters, or else with two rows as an example."""
+    if letters is not None and len(letters):
+        return letters[list(DESCRIPTIVE_COLUMNS)]
+    rows: Sequence[Sequence[str]] = (
+        ("crops/0001.png", "a", "MS 12", "Scribe A", "Caroline minuscule", "s. xii 2/4", "1r"),
+        ("crops/0002.png", "ꝛ", "MS 40", "", "Textualis", "1250-75", "17v"),
+    )
+    return pd.DataFrame(rows, columns=DESCRIPTIVE_COLUMNS)

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from tdcore.corpus.datasets import load_dataset
+from tdcore.imaging.polarity import find_negatives, negative_evidence, thumbnail
+
+
+def thumbnails(corpus):
+    return np.array([thumbnail(corpus.crop(row)) for row in range(len(corpus))])
+
+
+@pytest.mark.parametrize("name", ["hell-char", "palit-char", "med-char"])
+def test_real_ink_is_never_inverted_and_its_negative_always_is(name, data_folder):
+    corpus = load_dataset(name)
+    small, documents = thumbnails(corpus), corpus.column("document")
+    assert not find_negatives(small, documents)[0].any()
+    assert find_negatives(255 - small, documents)[0].mean() > 0.995
+    assert np.allclose(
+        negative_evidence(255 - small[:50]), -negative_evidence(small[:50]), atol=0.1
+    )
+
+
+def test_one_microfilm_among_photographs(data_folder):
+    corpus = load_dataset("med-char")
+    small, documents = thumbnails(corpus), corpus.column("document")
+    film = documents == documents[0]
+    small[film] = 255 - small[film]
+    assert np.array_equal(find_negatives(small, documents)[0], film)
+    negative, doubted = find_negatives(small, np.full(len(small), ""))
+    assert not negative[~film].any()
+    assert (negative | doubted)[film].all()
+
+
+def test_tight_crops_that_are_mostly_ink_stay_as_they_are():
+    crops = []
+    for pen in range(10, 16):
+        o, n = Image.new("L", (36, 48), 210), Image.new("L", (36, 48), 210)
+        outline = [(18, 0), (35, 10), (35, 38), (18, 47), (0, 38), (0, 10)]
+        ImageDraw.Draw(o).polygon(outline, outline=30, width=pen)
+        ImageDraw.Draw(n).line([(6, 47), (6, 8), (20, 4), (29, 10), (29, 47)], 30, pen)
+        crops += [np.asarray(o), np.asarray(n)]
+    assert np.mean([crop < 100 for crop in crops]) > 0.6
+    small = np.array([thumbnail(crop) for crop in crops])
+    assert not find_negatives(small, np.full(len(small), "A"))[0].any()
+    assert not find_negatives(small, np.arange(len(small)))[0].any()
