@@ -22,14 +22,12 @@ PAGES = {
 
 def main() -> None:
     folder = Path(__file__).resolve().parent / "pages"
-    page = st.navigation(
+    frame.run(
         {
             section: [st.Page(folder / f"{name}.py", title=title) for name, title in titles.items()]
             for section, titles in PAGES.items()
-        },
-        expanded=True,
+        }
     )
-    frame.run(page)
 
 
 app = st.App(

@@ -60,23 +60,17 @@ class Visitor:
         self.page, _, self._query = address.partition("?")
         return self._interact()
 
-    def controls(self) -> list[str]:
-        """The labels of the sliders and choosers on the page."""
-        return [
-            widget.label
-            for kind, widget, _ in self._elements.values()
-            if kind in ("slider", "selectbox", "radio", "button_group") and not widget.disabled
-        ]
-
     def seen(self) -> str:
         """Everything that the page holds, as text."""
         return "".join(str(element) for _, element, _ in self._elements.values())
 
-    def move(self, label: str, rng: random.Random) -> Wait:
-        """Set a slider or chooser to one of its values, at random."""
+    def use(self, label: str, rng: random.Random) -> Wait:
+        """Press a button, or set a slider or chooser to one of its values at random."""
         kind, widget, fragment = self._find(label)
         state = WidgetState(id=widget.id)
-        if kind == "button_group":
+        if kind == "button":
+            state.trigger_value = True
+        elif kind == "button_group":
             state.string_array_value.data.append(rng.choice(widget.options).content)
         elif kind != "slider":
             state.string_value = rng.choice(widget.options)
@@ -87,11 +81,6 @@ class Visitor:
             values = (widget.min + widget.step * rng.randint(0, steps) for _ in widget.default)
             state.double_array_value.data.extend(sorted(values))
         return self._interact(state, fragment)
-
-    def press(self, label: str) -> Wait:
-        """Press a button."""
-        _, button, fragment = self._find(label)
-        return self._interact(WidgetState(id=button.id, trigger_value=True), fragment)
 
     def watch(self, seconds: float) -> None:
         """Touch nothing for a while. Whatever refreshes itself goes on doing so."""

@@ -1,6 +1,7 @@
-"""What surrounds every page: the style, the classroom's notice, and the wording of errors."""
+"""What surrounds every page: the menu, the style, the classroom's notice, and errors."""
 
 import logging
+from collections.abc import Mapping
 
 import streamlit as st
 
@@ -13,9 +14,10 @@ from tdcore.paths import assets_folder
 _SIDEBAR_PIXELS = 215
 
 
-def run(page: st.Page) -> None:
-    """Draw a page inside the frame."""
+def run(sections: Mapping[str, list[st.Page]]) -> None:
+    """Draw the page that the address names, inside the frame."""
     warming.wait()
+    page = st.navigation(sections, position="hidden")
     st.set_page_config(
         page_title=f"{page.title} · Tangent Scriptorium",
         page_icon=assets_folder() / "icon.svg",
@@ -23,10 +25,23 @@ def run(page: st.Page) -> None:
         initial_sidebar_state=_SIDEBAR_PIXELS,
     )
     st.html(assets_folder() / "app.css")
+    _menu(sections, page)
     if workspace.is_classroom():
         classroom.notice()
     page.run()
     warming.start(warming.FOR_THE_OTHERS)
+
+
+def _menu(sections: Mapping[str, list[st.Page]], current: st.Page) -> None:
+    """Links to the pages. Streamlit's own menu is a list that screen readers cannot follow."""
+    with st.sidebar.container(key="menu", gap=None):
+        st.html('<p class="wordmark">Tangent<br>Scriptorium</p>')
+        for section, pages in sections.items():
+            if section:
+                st.html(f'<p class="section">{section}</p>')
+            for page in pages:
+                place = st.container(key="here") if page is current else st
+                place.page_link(page, width="stretch")
 
 
 def show_error(error: Exception) -> bool:

@@ -64,8 +64,7 @@ def mistake():
 
 
 def main():
-    page = st.navigation([figures, letters, slow, mistake])
-    frame.run(page)
+    frame.run({"": [st.Page(page) for page in (figures, letters, slow, mistake)]})
 
 
 app = st.App(
