@@ -19,8 +19,9 @@ from tdcore.models.tangent_model import TangentModelClassifier
 
 show.heading(
     "Compare models",
-    "**HSS** (Hastie, Simard and Säckinger) fits each letter on its own. The **TD-neuron** learns "
-    "what tells it from the others. Under each tangent is what it mostly changes.",
+    "**HSS** (Hastie, Simard and Säckinger) fits each letter on its own; when two-sided, it lets "
+    "the letter being read shift and stretch too. The **TD-neuron** learns what tells a letter "
+    "from the others. Under each tangent is what it mostly changes.",
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
     letters, split = model_choice.labelled_letters(corpora.choose_corpus(credit=False))
@@ -44,14 +45,14 @@ drawn = {
 }
 if drawn:
     figure = st.container()
-    shown = model_choice.choose_classes(letters.labels[split.train], 2, "drawn")
+    shown = model_choice.choose_classes(letters, split, 2, "drawn")
     with figure:
         rows = rows_of_models(drawn, shown)
         headers = model_headers(max(len(row.pictures) for row in rows) - 1)
         picture_rows(rows, headers, "figure-2", 84, note=letters.credit)
     if settings.features == "strokes":
         st.caption(model_choice.RENDERING)
-    tangent_slider(drawn, shown)
+    tangent_slider(drawn, shown[0])
 for name in sorted({first, second} - {"hss", "td-neuron"}):
     st.markdown(f"**{MODELS[name].title}.** {MODELS[name].summary}")
 
@@ -83,10 +84,12 @@ if {first, second} == {"hss", "td-neuron"}:
         "Fitting each number of tangents",
         shared=letters.built_in,
     )
-    show.figure(size_chart(table, settings.title("hss")), "error-by-tangents")
+    show.figure(
+        size_chart(table, settings.title("hss"), trials["TD-neuron"].error), "error-by-tangents"
+    )
     show.table(table, "table-1", height="content")
     st.caption(
-        "The paper's Table 1. One construction gives all the TD-neuron's rows, before the last "
+        "After Table 1 of Sona, Sperduti and Starita. One construction gives all the TD-neuron's rows, before the last "
         "joint pass that the model above has had; HSS is fitted anew for each. "
         + model_choice.scored_on(letters, split)
     )

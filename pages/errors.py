@@ -12,6 +12,22 @@ from tdcore.analysis.evaluation import evaluate
 from tdcore.figures.confusion import confusion_chart
 from tdcore.figures.curves import reject_chart
 
+AS_FITTED = "as fitted"
+
+
+def threshold(reason: str, fitted: float, shares: list[float]) -> float | None:
+    """The per cent of letters to reject for a reason, or None for the threshold as fitted."""
+    stops = sorted([*shares, None], key=lambda share: fitted if share is None else share)
+    chosen = st.select_slider(
+        f"Reject as {reason}, % of letters",
+        [AS_FITTED if share is None else share for share in stops],
+        AS_FITTED,
+        key=reason.split()[0],
+        bind="query-params",
+    )
+    return None if chosen == AS_FITTED else float(chosen)
+
+
 show.heading(
     "Errors and rejects",
     "Blue cells were read correctly. The column **?** holds the rejects, which the model declined "
@@ -35,23 +51,13 @@ controls, curve = st.columns([2, 3], gap="large")
 with controls:
     st.markdown(
         "A letter is **ambiguous** if its two best classes are too close, and **unlike any "
-        "class** if even the best is too far. The rule is ours; the paper gives none."
+        "class** if even the best is too far. Both thresholds were fitted in training."
     )
-    ambiguous, unlike = (
-        st.select_slider(
-            f"Reject as {reason}, % of letters",
-            ["as fitted", *shares],
-            key=key,
-            bind="query-params",
-        )
-        for reason, key, shares in [
-            ("ambiguous", "ambiguous", [0, 1, 2, 3, 5, 7, 10, 15, 20, 25, 30, 40, 50]),
-            ("unlike any class", "unlike", [0, 0.5, 1, 2, 3, 5, 10, 20]),
-        ]
+    fitted_shares = evaluation.threshold_shares()
+    rule = evaluation.rule_rejecting(
+        threshold("ambiguous", fitted_shares[0], [0, 1, 2, 3, 5, 7, 10, 15, 20, 25, 30, 40, 50]),
+        threshold("unlike any class", fitted_shares[1], [0, 0.5, 1, 2, 3, 5, 10, 20]),
     )
-rule = evaluation.rule_rejecting(
-    *(None if share == "as fitted" else float(share) for share in (ambiguous, unlike))
-)
 outcome = evaluation.outcome(rule)
 rates = outcome.rates()
 verdict = "**{correct:.1f}% correct, {rejected:.1f}% rejected, {wrong:.1f}% wrong.**".format(
@@ -67,14 +73,17 @@ with curve:
     )
 
 with opened:
-    st.markdown(verdict)
+    st.markdown(f"{verdict}  \n:small[{model_choice.scored_on(letters, split)}]")
     row, column = choose_cell(outcome)
     inside = np.flatnonzero((outcome.truth == row) & (outcome.columns == column))
     captions = [str(reason).split(" ")[0] for reason in outcome.reasons[inside]]
     rows = split.test[inside]
     if len(rows):
-        picked = letter_sheet(letters, rows, "cell", "one", captions, "crop", rows[:1], 52, 7)
+        linked = [row for row in rows if str(row) == st.query_params.get("row")] or rows[:1]
+        picked = letter_sheet(letters, rows, "cell", "one", captions, "crop", linked, 52, 6)
         at = inside[np.searchsorted(rows, picked[0])] if picked else inside[0]
+        if split.test[at] != linked[0]:
+            st.query_params["row"] = str(split.test[at])
         explain_letter(evaluation, outcome, at, letters.images[split.test[at]])
         if settings.features == "strokes" and name in ("td-neuron", "hss"):
             st.caption(model_choice.RENDERING)
@@ -84,4 +93,4 @@ with matrix:
 
 st.subheader("The table in full")
 show.table(outcome.table(), "table-2")
-st.caption(f"The paper's Table 2. {model_choice.scored_on(letters, split)}")
+st.caption(f"After Table 2 of Sona, Sperduti and Starita. {model_choice.scored_on(letters, split)}")

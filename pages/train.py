@@ -10,16 +10,17 @@ from pages.parts.text import escape
 from pages.parts.train_player import PACES, TICK, player_for
 from tdcore.analysis.watching import Frame, watch_training
 from tdcore.figures.curves import training_chart
-from tdcore.figures.models import model_headers, model_row
+from tdcore.figures.models import learning_row, model_headers
 
 show.heading(
     "Train",
-    "Each letter is learnt as a **centroid**, its typical form, and then one **tangent** at a "
-    "time: a way in which it varies, adding ink where red and taking it away where blue.",
+    "A tangent-distance neuron (**TD-neuron**) learns a letter as a **centroid**, its typical "
+    "form, and then one **tangent** at a time: a way in which it varies, adding ink where red and "
+    "taking it away where blue. The outlined column is still moving; the others are frozen.",
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
     letters, split = model_choice.labelled_letters(corpora.choose_corpus(credit=False))
-    shown = model_choice.choose_classes(letters.labels[split.train], 4, "letters")
+    shown = model_choice.choose_classes(letters, split, 4, "letters")
     pace = st.selectbox("Pace", PACES, 1, key="pace", bind="query-params", width=120)
     settings = model_choice.choose_settings(sized=False)
 
@@ -38,7 +39,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.button("Add one tangent", on_click=player.play, args=(True,), disabled=player.at_end)
     st.button("Stop", on_click=player.stop, disabled=run.finished or player.at_end)
     st.button("Start over", on_click=player.restart, type="tertiary")
-    scrubber = st.container()
+    scrubber = st.container(height=44, border=False, vertical_alignment="center")
 
 
 def status(frame: Frame) -> str:
@@ -56,6 +57,8 @@ def status(frame: Frame) -> str:
             f"**{escape(frame.stop_reason)}** A last pass now tunes the centroids and tangents "
             "together, on all the training letters."
         )
+    if frame.number == 0 and not player.playing:
+        return "**Press Start.** Each centroid begins as one example, and soon takes in the rest."
     doing = snapshot.message
     if snapshot.settled:
         count = snapshot.n_tangents
@@ -75,16 +78,21 @@ def stage() -> None:
     frame, snapshot = run.frames[step], run.frames[step].snapshot
     if not player.playing and st.query_params.get("step", "0") != str(step):
         st.query_params["step"] = str(step)
-    st.session_state["train:scrub"] = step
-    scrubber.slider(
-        "Step",
-        0,
-        max(len(run.frames) - 1, 1),
-        key="train:scrub",
-        on_change=player.scrub,
-        disabled=len(run.frames) < 2,
-        label_visibility="collapsed",
-    )
+    last = len(run.frames) - 1
+    if player.playing or last == 0:
+        # A slider that moved by itself would report its old places as the user's.
+        scrubber.caption(f"Step {step}. Pause to go back through the run." if last else "")
+    else:
+        st.session_state["train:scrub"] = step
+        scrubber.slider(
+            "Step",
+            0,
+            last,
+            format="step %d",
+            key="train:scrub",
+            on_change=player.scrub,
+            label_visibility="collapsed",
+        )
 
     st.markdown(status(frame))
     pictures, curves = st.columns([5, 3])
@@ -92,18 +100,21 @@ def stage() -> None:
         count = snapshot.n_tangents
         moving = {"centroid": [0], "tangent": [count], "joint": list(range(count + 1))}
         models = frame.painter.pictures(snapshot, shown)
-        rows = [model_row(*pair, 96, named=False) for pair in zip(shown, models, strict=True)]
-        headers = model_headers(count) if count < 8 else ["", *map(str, range(1, count + 1))]
-        marked = [] if snapshot.settled else moving[snapshot.stage]
-        picture_rows(rows, headers, "neurons", 78, marked, letters.credit)
+        rows = [
+            learning_row(label, frame.painter.examples(label), model)
+            for label, model in zip(shown, models, strict=True)
+        ]
+        headers = model_headers(count) if count < 7 else ["", *map(str, range(1, count + 1))]
+        marked = [] if snapshot.settled else [1 + column for column in moving[snapshot.stage]]
+        picture_rows(rows, ["Examples", *headers], "neurons", 78, marked, letters.credit)
     with curves:
         show.figure(training_chart([one.snapshot for one in run.frames[: step + 1]]), "training")
 
 
 stage()
 st.caption(
-    "The outlined column is still moving; the others are frozen. The loss is what the optimiser "
-    "lowers. Held-out letters, with distorted copies to make the test harder, are kept from it "
+    "The loss is what the optimiser lowers. "
+    "Held-out letters, with distorted copies to make the test harder, are kept from it "
     "and decide when to stop. " + (model_choice.RENDERING if settings.features == "strokes" else "")
 )
 st.page_link("pages/compare.py", label="Next: compare the result with HSS")
@@ -111,7 +122,7 @@ with st.expander("The equations"):
     st.markdown("A neuron's distance to a letter $I$, for centroid $W$ and tangents $T_i$, is")
     st.latex(r"net = \|I - W\|^2 - \sum_i \big[(I - W) \cdot T_i\big]^2")
     st.markdown(
-        r"The paper trains each output $1/(1 + \alpha\,net)$ towards 1 for its own class and 0 "
+        r"Sona, Sperduti and Starita train each output $1/(1 + \alpha\,net)$ towards 1 for its own class and 0 "
         r"for the rest. The competitive loss is the cross-entropy of "
         r"$\mathrm{softmax}(-\beta \log net)$ over the classes."
     )

@@ -1,6 +1,5 @@
 """The controls that Train, Compare models and Errors and rejects share."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -100,11 +99,13 @@ def choose_settings(sized: bool) -> Settings:
     return Settings(features, objective, count, sides)
 
 
-def choose_classes(labels: Sequence[str], count: int, key: str) -> list[str]:
-    """Some classes to draw; to begin with, `count` of the commonest, spread through the alphabet."""
-    classes, sizes = np.unique(labels, return_counts=True)
+def choose_classes(letters: Corpus, split: Split, count: int, key: str) -> list[str]:
+    """Some classes to draw; to begin with, `count` common ones from all through the alphabet."""
+    classes, sizes = np.unique(letters.labels[split.train], return_counts=True)
     common = classes[sizes >= 0.8 * np.sort(sizes)[-min(len(sizes), 2 * count) :].min()]
     usual = list(dict.fromkeys(common[np.arange(count) * len(common) // count].tolist()))
+    if letters.built_in and letters.name == "teaching":
+        usual = list("hsdo"[:count])  # where slant and changes of form show best
     chosen = st.multiselect(
         "Letters shown", classes.tolist(), usual, max_selections=12, key=key, bind="query-params"
     )

@@ -32,7 +32,7 @@ def picture_rows(
     marked: Sequence[int] = (),
     note: str = "",
 ) -> None:
-    """Show the rows, each picture at most `size` pixels wide, with the `marked` columns outlined."""
+    """Show pictures at most `size` pixels wide, with the `marked` columns outlined."""
 
     def cell(column: int, content: str, kind: str = "") -> str:
         return f'<div class="{kind} {"marked" if column in marked else ""}">{content}</div>'

@@ -1,6 +1,6 @@
 """A slider that moves a letter along one of its tangents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import streamlit as st
@@ -15,7 +15,7 @@ _SIZE = 150
 
 
 @st.fragment
-def tangent_slider(models: Mapping[str, TangentModelClassifier], labels: Sequence[str]) -> None:
+def tangent_slider(models: Mapping[str, TangentModelClassifier], first: str) -> None:
     """Show one class of each model, moved along the chosen tangent, and name the change."""
     count = min(model.tangents_.shape[1] for model in models.values())
     if count == 0:
@@ -24,7 +24,10 @@ def tangent_slider(models: Mapping[str, TangentModelClassifier], labels: Sequenc
     controls, pictures = st.columns([2, 3], gap="large")
     with controls:
         with st.container(horizontal=True):
-            label = st.selectbox("Letter", labels, key="moved", bind="query-params")
+            labels = next(iter(models.values())).classes_.tolist()
+            label = st.selectbox(
+                "Letter", labels, labels.index(first), key="moved", bind="query-params"
+            )
             number = st.selectbox("Tangent", range(1, count + 1), key="along", bind="query-params")
         amount = st.slider(
             "How far",

@@ -42,7 +42,7 @@ class Trial:
             "Training, s": round(self.fit_seconds, 2),
             "Reading 1,000 letters, ms": round(1e6 * self.read_seconds / len(self.predicted), 1),
             "Tangents": model.tangents_.shape[1] if drawn else None,  # type: ignore[attr-defined]
-            "Size, kB": round(self.file_bytes / 1000),
+            "File, kB": round(self.file_bytes / 1000),
         }
 
 

@@ -1,4 +1,4 @@
-"""How a recogniser does on letters that it never saw: Table 2 of Sona et al., and its trade-offs."""
+"""How a recogniser does on letters that it never saw: Table 2 of Sona et al."""
 
 from dataclasses import dataclass, replace
 
@@ -89,17 +89,21 @@ class Evaluation:
         classes = self.recogniser.classifier.classes_
         return outcome_of(classes, self.labels, self.costs, rule or self.recogniser.rule)
 
+    def threshold_shares(self) -> tuple[float, float]:
+        """The per cent of these letters that the fitted margin catches, and the distance."""
+        rule = self.recogniser.rule
+        caught = margins(self.costs) < rule.margin, rule.remoteness(self.costs) > rule.distance
+        return 100 * float(caught[0].mean()), 100 * float(caught[1].mean())
+
     def rule_rejecting(self, ambiguous: float | None, unlike: float | None) -> RejectRule:
-        """The rule with either threshold moved, so that it catches that per cent of these letters."""
+        """The rule with either threshold moved to catch that per cent of these letters."""
         rule = self.recogniser.rule
         if ambiguous is not None:
             margin = np.percentile(margins(self.costs), ambiguous) if ambiguous else 0
             rule = replace(rule, margin=float(margin))
         if unlike is not None:
-            distance = (
-                np.percentile(rule.remoteness(self.costs), 100 - unlike) if unlike else np.inf
-            )
-            rule = replace(rule, distance=float(distance))
+            far = np.percentile(rule.remoteness(self.costs), 100 - unlike) if unlike else np.inf
+            rule = replace(rule, distance=float(far))
         return rule
 
     def reject_curve(self, rule: RejectRule) -> pd.DataFrame:

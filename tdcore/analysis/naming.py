@@ -33,8 +33,9 @@ class Change:
 
     @property
     def name(self) -> str:
-        """The largest share's name."""
-        return next(iter(self.shares))
+        """The largest movement, if it makes up a quarter of the change; otherwise "form"."""
+        largest = max(MOVEMENTS, key=lambda name: self.shares[name])
+        return largest if self.shares[largest] >= 0.25 else FORM
 
     def __str__(self) -> str:
         named = [
@@ -47,7 +48,7 @@ class Change:
         return ", ".join(named) + (", the rest a change of form" if self.shares[FORM] > 0.1 else "")
 
     def in_words(self) -> list[str]:
-        """What the changed letter does, as "leans further right", for each movement worth naming."""
+        """What the changed letter does, as "leans further right", for each notable movement."""
         return [
             MOVEMENTS[name][self.amounts[name] < 0]
             for name, share in self.shares.items()

@@ -10,8 +10,8 @@ from tdcore.models.files import storable
 AMBIGUOUS = "ambiguous"
 UNLIKE = "unlike any class"
 
-REJECTS_PER_ERROR = 3
-"""The margin threshold is set as if one error were as bad as this many rejects."""
+REJECTS_PER_ERROR = 2
+"""An error counts as this many rejects: a letter is declined if more likely wrong than right."""
 UNLIKE_SHARE = 0.01
 """The share of held-out letters that lie past the distance threshold."""
 

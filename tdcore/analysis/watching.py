@@ -21,6 +21,11 @@ class Painter:
         self.letters, self._neuron = letters, neuron
         self._own: dict[str, tuple[Floats, Floats]] = {}
 
+    def examples(self, label: str) -> Floats:
+        """Four of a class's training letters, from all through the corpus."""
+        own = np.flatnonzero(self.letters.labels == label)
+        return self.letters.images[own[np.arange(4) * len(own) // 4]]
+
     def pictures(self, snapshot: Snapshot, labels: Sequence[str]) -> Floats:
         """The neurons of these classes, (classes, 1 + k, h, w)."""
         tangents, drawn = snapshot.tangents, []

@@ -41,8 +41,13 @@ def confusion_chart(outcome: Outcome, chosen: tuple[int, int] | None = None) -> 
         {
             "type": "heatmap",
             "z": shade.round(2).tolist(),
-            **{"zmin": -1, "zmax": 1, "colorscale": _SCALE, "showscale": False},
-            **{"xgap": 1, "ygap": 1, "hoverinfo": "skip"},
+            "zmin": -1,
+            "zmax": 1,
+            "colorscale": _SCALE,
+            "showscale": False,
+            "xgap": 1,
+            "ygap": 1,
+            "hoverinfo": "skip",
         },
         # Plotly reports no click on a heatmap, so clear squares lie over it.
         {
@@ -62,13 +67,18 @@ def confusion_chart(outcome: Outcome, chosen: tuple[int, int] | None = None) -> 
         },
         xaxis={
             **ticks,
-            **{"title": "Read as", "side": "top", "range": [-0.5, size + 0.5]},
-            **{"tickvals": list(range(size + 1)), "ticktext": [*names, "?"]},
+            "title": "Read as",
+            "side": "top",
+            "range": [-0.5, size + 0.5],
+            "tickvals": list(range(size + 1)),
+            "ticktext": [*names, "?"],
         },
         yaxis={
             **ticks,
-            **{"title": "True letter", "range": [size - 0.5, -0.5]},
-            **{"tickvals": list(range(size)), "ticktext": names},
+            "title": "True letter",
+            "range": [size - 0.5, -0.5],
+            "tickvals": list(range(size)),
+            "ticktext": names,
         },
         shapes=[
             {"type": "rect", "x0": x0, "x1": x1, "y0": y0, "y1": y1, "line": {"color": colour}}

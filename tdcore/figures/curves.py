@@ -34,19 +34,21 @@ def training_chart(snapshots: Sequence[Snapshot]) -> go.Figure:
     return new_chart(
         _line(steps, accuracy, "Held-out accuracy", ACCENT),
         _line(steps[frozen], accuracy[frozen], "Frozen", ACCENT, cliponaxis=False, **dots),
+        _line(steps[-1:], accuracy[-1:], "Now", ACCENT, mode="markers"),
+        _line(steps[-1:], loss[-1:], "Now", BLUE, yaxis="y2", mode="markers"),
         _line(steps[~joint], loss[~joint], "Loss", BLUE, yaxis="y2"),
         _line(steps[joint], loss[joint], "Loss, joint pass", BLUE, yaxis="y2", dash="dot"),
         xaxis={**across, "title": "Step of the optimiser", "anchor": "y2"},
         yaxis={"domain": [0.46, 1], "title": "Held-out accuracy, %"},
         yaxis2={"domain": [0, 0.38], "title": "Loss", "gridcolor": "#ece6d9"},
         showlegend=False,
-        height=390,
+        height=350,
         margin={"t": 20},
     )
 
 
-def size_chart(table: pd.DataFrame, hss_name: str) -> go.Figure:
-    """Table 1 as error against the number of tangents."""
+def size_chart(table: pd.DataFrame, hss_name: str, polished: float) -> go.Figure:
+    """Table 1 as error against the number of tangents, with the error after the joint pass."""
     series = [
         ("HSS % wrong", hss_name, BLUE, "solid"),
         ("TD % wrong, none rejected", "TD-neuron", ACCENT, "solid"),
@@ -56,6 +58,14 @@ def size_chart(table: pd.DataFrame, hss_name: str) -> go.Figure:
         *(
             _line(table["Tangents"], table[column], name, colour, dash=dash, mode="lines+markers")
             for column, name, colour, dash in series
+        ),
+        _line(
+            [table["Tangents"].max()],
+            [polished],
+            "TD-neuron, after the joint pass",
+            ACCENT,
+            mode="markers",
+            marker={"symbol": "star", "size": 14, "color": ACCENT},
         ),
         xaxis={"title": "Tangents", "dtick": 1},
         yaxis={"title": "Wrong, %", "rangemode": "tozero"},
@@ -71,7 +81,7 @@ def reject_chart(curve: pd.DataFrame, now: dict[str, float], fitted: dict[str, f
         return _line(*where, name, INK, mode="markers", marker=marker, cliponaxis=False)
 
     return new_chart(
-        _line(curve["rejected"], curve["wrong"], "As the margin grows", MUTED),
+        _line(curve["rejected"], curve["wrong"], "As more are rejected", MUTED),
         point(fitted, "Fitted in training", symbol="circle-open", size=18, color=INK),
         point(now, "Now", size=11, color=ACCENT),
         xaxis={"title": "Rejected, %", "range": [0, max(50, now["rejected"] + 5)]},

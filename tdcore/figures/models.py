@@ -11,7 +11,7 @@ import numpy as np
 from tdcore.analysis.naming import name_change
 from tdcore.arrays import Floats, Pixels
 from tdcore.errors import InputError
-from tdcore.figures.pictures import ink_picture, signed_picture
+from tdcore.figures.pictures import ink_picture, mosaic, signed_picture
 from tdcore.figures.style import MUTED, RULE, new_figure
 
 if TYPE_CHECKING:
@@ -35,6 +35,13 @@ def model_row(title: str, model: Floats, size: int = 128, named: bool = True) ->
     pictures = [ink_picture(centroid, size), *(signed_picture(one, size) for one in tangents)]
     names = [name_change(centroid, one).name if named else "" for one in tangents]
     return PictureRow(title, pictures, ["", *names])
+
+
+def learning_row(title: str, examples: Floats, model: Floats, size: int = 96) -> PictureRow:
+    """A few of a class's letters in one picture, and then its model so far."""
+    few = mosaic([ink_picture(image, size // 2) for image in examples], 2, gap=0)
+    row = model_row(title, model, size, named=False)
+    return PictureRow(title, [few, *row.pictures], ["", *row.captions])
 
 
 def model_headers(n_tangents: int) -> list[str]:

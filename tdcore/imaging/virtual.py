@@ -45,10 +45,7 @@ def _movements(height: int, width: int) -> Floats:
         for row in (-0.3, 0, 0.3)
         for column in (-0.3, 0, 0.3)
     ]
-    return np.array([0.035 + 0 * x, 0.08 * x, 0.08 * y, *(BEND[0] * np.array(bends))], np.float32)
-
-
-BEND = [0.03]
+    return np.array([0.035 + 0 * x, 0.08 * x, 0.08 * y, *(0.02 * np.array(bends))], np.float32)
 
 
 def distort(images: Floats, rng: np.random.Generator, strength: float = 1.0) -> Floats:

@@ -11,12 +11,13 @@ from tdcore.models.base import Step
 from tdcore.models.objectives import Competitive, Iterate, Objective, competitive_loss
 from tdcore.models.optimisers import VectorAdam
 from tdcore.models.stages import JointStage, TangentStage, without
-from tdcore.models.subspace import squared_lengths
+from tdcore.models.subspace import nearest_points, squared_lengths
 
 PATIENCE = 3
 """Tangents in a row that may fail to raise held-out accuracy before the construction stops."""
 POLISH_FRAMES = 12
-TUNE = dict(lr=0.035, power=2)
+_POWER_STEPS = 2
+_ADAM_STEP = 0.035
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ class Construction:
     def _tangent_path(self, stage: TangentStage, steepness: Floats) -> Iterator[Iterate]:
         tangent = stage.tidy(self._random_tangents(1))
         if isinstance(self.objective, Competitive):
-            for _ in range(TUNE["power"]):
+            for _ in range(_POWER_STEPS):
                 net = stage.net(tangent)[0]
                 yield Iterate(tangent, self.objective.score(net, steepness), net, steepness)
                 tangent = stage.tidy(self._power_step(tangent))
@@ -192,6 +193,14 @@ class Construction:
         self.held_codes = self.held_codes[:0]
         return (yield from self._watch("joint", self._polish_path(start, batches, steps)))[0]
 
+    def _tidy_for_drawing(self, parameters: Floats) -> Floats:
+        """The same planes, centred on each neuron's letters and with the widest tangent first."""
+        centroids, tangents = parameters[:, 0], parameters[:, 1:]
+        along = self.residuals @ tangents.swapaxes(1, 2)
+        turns = np.linalg.eigh(along.swapaxes(1, 2) @ along)[1][:, :, ::-1].swapaxes(1, 2)
+        centred = nearest_points(self.means, centroids, tangents)
+        return np.concatenate([centred[:, None], turns @ tangents], axis=1)
+
     def _polish_path(
         self, parameters: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int
     ) -> Iterator[Iterate]:
@@ -204,10 +213,12 @@ class Construction:
             own = self.owners[:, None] == codes
             loss, slope = competitive_loss(net, own, self.objective.beta, self.objective.pull)
             gradient = without(pullback(slope), parameters[:, 1:])
-            move = adam.step(gradient, TUNE["lr"] * min(1, 2 * (1 - step / steps)))
+            move = adam.step(gradient, _ADAM_STEP * min(1, 2 * (1 - step / steps)))
             move[:, 0] *= self.scale
             parameters = stage.tidy(parameters + move)
             losses.append(loss)
+            if step == steps - 1:
+                parameters = self._tidy_for_drawing(parameters)
             if (steps - 1 - step) % -(-steps // POLISH_FRAMES) == 0:
                 yield Iterate(parameters, float(np.mean(losses)), net[:, :0], steepness)
                 losses = []

@@ -11,19 +11,11 @@ from tdcore.models.features import PixelSpace, Space
 
 _CHUNK = 1024
 _BATCH = 256
-TUNE = dict(
-    mult=60,
-    each=30,
-    px=0.7,
-    st=1.3,
-    tot=100_000,
-    ptot=16_000,
-    steps=1200,
-    noise=0.0,
-    mix=0.0,
-    ep=4,
-    minsteps=100,
-)
+_MOST_COPIES = 60
+"""Of one letter: more teach nothing new."""
+_FEWEST_A_CLASS = 30
+_MOST_VALUES = 50_000_000
+_EPOCHS = 4
 
 
 class Copier:
@@ -46,8 +38,8 @@ class Copier:
             return rows[:0]
         codes = self._codes[rows]
         counts = np.bincount(codes)
-        growth = np.clip(total / len(rows), 1, TUNE["mult"])
-        extra = np.maximum(np.round(counts * growth).astype(int), TUNE["each"]) - counts
+        growth = np.clip(total / len(rows), 1, _MOST_COPIES)
+        extra = np.maximum(np.round(counts * growth).astype(int), _FEWEST_A_CLASS) - counts
         shuffled = (self._rng.permutation(rows[codes == code]) for code in np.flatnonzero(counts))
         return np.concatenate([np.resize(own, extra[self._codes[own[0]]]) for own in shuffled])
 
@@ -56,14 +48,15 @@ class Copier:
         if out is None:
             out = np.empty((len(sources), self._space.encode(self._X[:1]).size), np.float32)
         # Stroke directions change more slowly than pixels, and so bear stronger distortion.
-        strength = TUNE["px"] if self._on_pixels else TUNE["st"]
+        strength = 0.7 if self._on_pixels else 1.3
         for at in range(0, len(sources), _CHUNK):
             images = self._X[sources[at : at + _CHUNK]]
             out[at : at + _CHUNK] = self._space.encode(distort(images, self._rng, strength))
         return out
 
     def _room(self, rows: Ints, total: int) -> tuple[Floats, Ints]:
-        """An array that holds these letters and has room for their copies, and each row's source."""
+        """An array of these letters with room for their copies, and each row's source."""
+        total = min(total, _MOST_VALUES // self._originals.shape[1])
         sources = np.concatenate([rows, self._rng.permutation(self.sources(rows, total))])
         points = np.empty((len(sources), self._originals.shape[1]), np.float32)
         np.take(self._originals, rows, axis=0, out=points[: len(rows)], mode="clip")
@@ -81,7 +74,9 @@ class Copier:
         The copies are made as the batches are drawn, so that training starts at once.
         """
         size = self._originals.shape[1]
-        total = max(TUNE["ptot"], 40 * min(size, 1024)) if self._on_pixels else TUNE["tot"]
+        # More pixels need more copies; stroke directions gain from copies for much longer.
+        on_pixels = max(16_000, min(40 * size, 5 * len(self._X), 40_000))
+        total = on_pixels if self._on_pixels else 100_000
         points, sources = self._room(np.arange(len(self._X)), total)
 
         def draw() -> Iterator[tuple[Floats, Ints]]:
@@ -91,15 +86,6 @@ class Copier:
                 self.points(sources[fresh], points[fresh])
                 made = min(fresh.stop, len(points))
                 chosen = self._rng.integers(made, size=_BATCH)
-                batch = points[chosen]
-                if TUNE["mix"]:
-                    batch = batch + np.float32(TUNE["mix"]) * (batch[::-1] - batch.mean(axis=0))
-                if TUNE["noise"]:
-                    batch = batch + self._rng.standard_normal(batch.shape, np.float32) * np.float32(
-                        TUNE["noise"] * batch.std()
-                    )
-                yield batch, self._codes[sources[chosen]]
+                yield points[chosen], self._codes[sources[chosen]]
 
-        return draw(), int(
-            np.clip(TUNE["ep"] * len(points) // _BATCH, TUNE["minsteps"], TUNE["steps"])
-        )
+        return draw(), int(np.clip(_EPOCHS * len(points) // _BATCH, 100, 1200))

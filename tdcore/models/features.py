@@ -17,7 +17,6 @@ from tdcore.models.subspace import principal_tangents
 _BATCH = 1024
 _VOTING_SHIFTS = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)]) / 32
 STROKE_DIMENSIONS = 256
-TUNE = dict(al=0, sig=0.6, bl=0.5, dim=256, vote=1, psm=0, PixelSpace=0.7, StrokeSpace=1.4)
 
 
 @storable
@@ -45,11 +44,11 @@ class PixelSpace:
         return points
 
 
-def _windowed_strokes(images: Floats) -> Floats:
-    """Stroke directions on a grid of about 8 x 8, fading outwards, where neighbours intrude."""
+def _windowed_strokes(images: Floats, grid: int, directions: int) -> Floats:
+    """Stroke directions on about grid x grid cells, fading outwards, where neighbours intrude."""
     side = (images.shape[1] * images.shape[2]) ** 0.5
-    step = max(side / 8, 2.0)
-    maps = stroke_maps(images, max(side / 32, 0.6), step / 2, step, directions=12)
+    step = max(side / grid, 2.0)
+    maps = stroke_maps(images, max(side / 32, 0.6), step / 2, step, directions)
     down, across = (np.linspace(-0.78, 0.78, cells, dtype=np.float32) for cells in maps.shape[1:3])
     maps *= np.exp(-0.5 * (down[:, None, None] ** 2 + across[:, None] ** 2))
     return unit_rows(maps.reshape(len(maps), -1))
@@ -60,12 +59,8 @@ def _strokes(images: Floats) -> Floats:
 
     The first keeps what the crop's frame says of a letter; the second is free of a careless frame.
     """
-    if not TUNE["al"]:
-        return _windowed_strokes(images)
-    aligned = np.maximum(align(images, (24, 24)), 0)
-    return np.hstack(
-        [_windowed_strokes(images), np.float32(TUNE["al"]) * _windowed_strokes(aligned)]
-    )
+    aligned = _windowed_strokes(np.maximum(align(images, (21, 21)), 0), 7, 8)
+    return np.hstack([_windowed_strokes(images, 8, 12), np.float32(0.8) * aligned])
 
 
 @storable
@@ -85,7 +80,7 @@ class StrokeSpace:
 
     def views(self, X: Floats) -> list[Floats]:
         """The versions of the images that vote on their class: as given, and shifted four ways."""
-        return [X, *(warp(X, np.eye(2), shift * TUNE["vote"]) for shift in _VOTING_SHIFTS)]
+        return [X, *(warp(X, np.eye(2), shift) for shift in _VOTING_SHIFTS)]
 
     def own_tangents(self, images: Floats) -> Floats:
         """Simard's tangents carried into this space by finite differences, (n, 7, d)."""
@@ -110,12 +105,12 @@ def fit_space(features: str, X: Floats, smoothing: float, rng: np.random.Generat
         return PixelSpace(smoothing)
     if features != "strokes":
         raise InputError(f'features must be "pixels" or "strokes", not {features!r}.')
-    sample = X[rng.permutation(len(X))[:2500]]
-    sample = np.concatenate([sample, distort(X[rng.integers(len(X), size=2500)], rng)])
+    sample = X[rng.permutation(len(X))[:1500]]
+    sample = np.concatenate([sample, distort(X[rng.integers(len(X), size=1500)], rng)])
     strokes, pixels = _strokes(sample), sample.reshape(len(sample), -1)
     mean, mean_image = strokes.mean(axis=0), pixels.mean(axis=0)
     strokes -= mean
-    axes = principal_tangents(strokes, min(TUNE["dim"], strokes.shape[1]))
+    axes = principal_tangents(strokes, min(STROKE_DIMENSIONS, strokes.shape[1]))
     points = strokes @ axes.T
     # The axes are uncorrelated, so the regression is one division an axis.
     power = (points * points).sum(axis=0)

@@ -21,7 +21,16 @@ from tdcore.models.tuning import check_choice, check_number
 
 MOST_TANGENTS = 24
 _FEWEST_TO_HOLD_OUT = 12
-TUNE = dict(held=5000, small=12000, lb=5)
+_FEWEST_POINTS, _MOST_POINTS = 8_000, 24_000
+"""The construction works on this many: fewer letters get copies, and more are sampled."""
+
+
+def _sample(rows: Ints, codes: Ints, most: int, rng: np.random.Generator) -> Ints:
+    """About `most` of the rows, in which small classes stay whole."""
+    if len(rows) <= most:
+        return rows
+    sizes = np.bincount(codes[rows])[codes[rows]]
+    return rows[rng.random(len(rows)) < np.maximum(most / len(rows), 30 / sizes)]
 
 
 def _share_out(points: Floats, codes: Ints, per_class: int, seed: int) -> tuple[Ints, Ints]:
@@ -109,7 +118,7 @@ class TDNeuronClassifier(TangentModelClassifier):
     def _objective(self, members: Ints, owners: Ints) -> Objective:
         own = owners[:, None] == owners[members]
         if self.objective == "competitive":
-            return Competitive(own, self.beta, self.pull, TUNE["lb"])
+            return Competitive(own, self.beta, self.pull)
         targets = np.arange(len(owners))[:, None] == members
         return Paper(targets, targets | ~own)
 
@@ -122,9 +131,10 @@ class TDNeuronClassifier(TangentModelClassifier):
         held = np.zeros(len(X), bool)
         if self.n_tangents == "auto" and np.median(np.bincount(codes)) >= _FEWEST_TO_HOLD_OUT:
             held = hold_out(codes, groups, 5, rng)
-        rows = np.flatnonzero(~held)
-        points, sources = copier.sample(rows, TUNE["small"])
-        held_points, held_sources = copier.sample(np.flatnonzero(held), TUNE["held"])
+        rows = _sample(np.flatnonzero(~held), codes, _MOST_POINTS, rng)
+        held_rows = _sample(np.flatnonzero(held), codes, _MOST_POINTS // 2, rng)
+        points, sources = copier.sample(rows, _FEWEST_POINTS)
+        held_points, held_sources = copier.sample(held_rows, _FEWEST_POINTS // 2)
         # Copies follow their originals, so that each neuron has real letters to be drawn from.
         members = np.full(len(X), -1)
         members[rows], self.owners_ = _share_out(

@@ -1,0 +1,67 @@
+"""Train, Compare models, and Errors and rejects, on real digits."""
+
+import re
+
+from playwright.sync_api import expect
+
+from benchmarks.serving import settle
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def test_a_run_steps_survives_a_reload_scrubs_and_says_why_it_stopped(app, page):
+    app.open(page, "/train?corpus=digits&pace=Fast")
+    button(page, "Add one tangent").click()
+    expect(page.get_by_text("Tangent 1 is frozen")).to_be_visible()
+    settle(page)
+    frozen = page.get_by_alt_text("0: Tangent 1").get_attribute("src")
+
+    app.open(page, "/train?corpus=digits&pace=Fast")
+    expect(page.get_by_text("Tangent 1 is frozen")).to_be_visible()
+    button(page, "Add one tangent").click()
+    expect(page.get_by_text("Tangent 2 is frozen")).to_be_visible()
+    settle(page)
+    assert page.get_by_alt_text("0: Tangent 1").get_attribute("src") == frozen
+
+    page.get_by_role("slider", name="Step").press("ArrowLeft")
+    expect(page.get_by_text("Learning tangent 2")).to_be_visible()
+    button(page, "Start").click()
+    expect(page.get_by_text(re.compile(r"It reads 9\d\.\d% of the test letters"))).to_be_visible()
+    expect(page.get_by_text("did not raise held-out accuracy")).to_be_visible()
+
+
+def test_a_run_can_be_paused_and_stopped(app, page):
+    app.open(page, "/train?corpus=digits&objective=paper")
+    button(page, "Start").click()
+    expect(page.get_by_text(re.compile(r"Step [1-9]\d*\. Pause"))).to_be_visible()
+    button(page, "Pause").click()
+    expect(page).to_have_url(re.compile(r"step=[1-9]"))
+    button(page, "Stop").click()
+    expect(page.get_by_text("You stopped the run")).to_be_visible()
+    button(page, "Start over").click()
+    expect(page.get_by_text("Press Start.")).to_be_visible()
+
+
+def test_compare_draws_both_models_and_moves_a_letter(app, page):
+    app.open(page, "/compare?corpus=digits&tangents=2")
+    for model in ("HSS, 2-sided", "TD-neuron"):
+        expect(page.get_by_alt_text(f"0 · {model}: Tangent 2")).to_be_visible()
+    expect(page.get_by_text("After Table 1")).to_be_visible()
+    before = page.get_by_alt_text("TD-neuron: Moved by +1.5").get_attribute("src")
+    page.get_by_role("slider", name="How far").press("ArrowRight")
+    assert page.get_by_alt_text("TD-neuron: Moved by +1.75").get_attribute("src") != before
+    with page.expect_download() as download:
+        page.locator(".st-key-downloads-figure-2").get_by_role("button", name="PDF").click()
+    assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_a_cell_opens_its_letters_and_thresholds_move(app, page):
+    app.open(page, "/errors?corpus=digits&tangents=1&unlike=0")
+    expect(page.get_by_alt_text(re.compile(r"True: \d: Residual"))).to_be_visible()
+    page.locator(".scatterlayer .point").first.click(force=True)
+    expect(page).to_have_url(re.compile("cell=0-0"))
+    expect(page.get_by_alt_text("Winner: 0: Model's nearest")).to_be_visible()
+    page.get_by_role("slider", name="Reject as ambiguous").press("End")
+    expect(page.get_by_text("Ambiguous 50.0%, unlike any class 0.0%")).to_be_visible()
