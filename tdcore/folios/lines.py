@@ -84,8 +84,8 @@ def _pieces(density: Floats) -> list[_Ridge]:
     crest &= blurred > 0.2 * _typical(blurred[crest])
     _, names = cv2.connectedComponents(cv2.dilate(crest.astype(np.uint8), np.ones((2, 1))))
     pieces = []
-    for rows, steps in ndimage.value_indices(names * crest, ignore_value=0).values():
-        steps, first = np.unique(steps, return_index=True)
+    for rows, across in ndimage.value_indices(names * crest, ignore_value=0).values():
+        steps, first = np.unique(across, return_index=True)
         if len(steps) * _STEP > 0.7 * PITCH:
             pieces.append(_Ridge(steps, rows[first].astype(float), blurred[rows[first], steps]))
     return sorted(pieces, key=lambda piece: -piece.mass)
@@ -174,7 +174,8 @@ def _points(array: Floats) -> Points:
 def line_along(baseline: Points, pitch: float, text: str = "") -> Line:
     """The line that stands on a baseline, among lines `pitch` pixels apart."""
     points = np.array(baseline, float)
-    top, bottom = points - (0, _ABOVE * pitch), points + (0, _BELOW * pitch)
+    down = np.array([0, pitch])
+    top, bottom = points - _ABOVE * down, points + _BELOW * down
     return Line(text, _points(np.vstack([top, bottom[::-1]])), _points(points))
 
 

@@ -90,10 +90,10 @@ def describe_mismatch(pairs: Sequence[Pair], texts: Sequence[str]) -> str:
 
 def with_texts(lines: Sequence[Line], texts: Sequence[str], pairs: Sequence[Pair]) -> list[Line]:
     """Every line, with its text under this pairing, or with none."""
+    given = [(lines[i], "" if j is None else texts[j]) for i, j in pairs if i is not None]
     return [
-        replace(lines[line], text="" if text is None else texts[text], glyphs=())
-        for line, text in pairs
-        if line is not None
+        line if text_lines(line.text) == [text] else replace(line, text=text, glyphs=())
+        for line, text in given
     ]
 
 

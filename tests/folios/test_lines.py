@@ -8,7 +8,7 @@ from tdcore.folios.lines import find_lines, line_along
 from tdcore.folios.mending import draw_line, foot, mark_column
 from tdcore.folios.pairing import Pair, match_lines, pair_lines
 
-WORDS = "anima mea ne quoniam in furore tuo arguas domine miserere sum sana ossa".split()
+WORDS = ["anima", "mea", "ne", "quoniam", "in", "furore", "tuo", "arguas", "domine", "miserere", "sum", "sana", "ossa"]
 PITCH = 44
 
 
