@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,7 @@ def papyri(corpus: Corpus) -> Rows:
         ("Papyri held out, the default split", by_papyrus[:1], "84"),
         ("Papyri held out, mean of its other four folds", by_papyrus[1:], ""),
     ]:
-        ours = np.mean([100 - error(default_classifier(), corpus, split) for split in splits])
+        ours = fmean(100 - error(default_classifier(), corpus, split) for split in splits)
         yield (
             name,
             ours,

@@ -80,7 +80,7 @@ if {first, second} == {"hss", "td-neuron"}:
     st.subheader("What each tangent gains")
     table = jobs.compute(
         ("size table", letters.digest, settings),
-        partial(size_table, *map(settings.classifier, ("td-neuron", "hss")), letters, split),
+        partial(size_table, settings.neuron(), settings.hss(), letters, split),
         "Fitting each number of tangents",
         shared=letters.built_in,
     )
@@ -89,8 +89,8 @@ if {first, second} == {"hss", "td-neuron"}:
     )
     show.table(table, "table-1", height="content")
     st.caption(
-        "After Table 1 of Sona, Sperduti and Starita. One construction gives all the TD-neuron's rows, before the last "
-        "joint pass that the model above has had; HSS is fitted anew for each. "
+        "After Table 1 of Sona, Sperduti and Starita. One construction gives all the TD-neuron's "
+        "rows, before its last joint pass; HSS is fitted anew for each. "
         + model_choice.scored_on(letters, split)
     )
 st.page_link("pages/errors.py", label="Next: open the errors and rejects")

@@ -18,6 +18,9 @@ MAX_ROWS = 500_000
 MAX_CLASSES = 2_000
 """Classes in one model."""
 
+MAX_LETTER_PIXELS = 256 * 256
+"""Values in one image given to a classifier. Crops from files are reduced to far fewer."""
+
 MAX_XML_BYTES = 64 * 1024**2
 """Bytes in one ALTO or PAGE file."""
 

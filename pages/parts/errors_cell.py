@@ -54,7 +54,9 @@ def explain_letter(evaluation: Evaluation, outcome: Outcome, at: int, image: Flo
     winner, truth = outcome.predicted[at], outcome.truth[at]
     rival = truth if truth != winner else np.argsort(evaluation.costs[at], kind="stable")[1]
     roles = ("Winner", "True" if truth != winner else "Runner-up")
-    found = likenesses(evaluation.recogniser.classifier, image, outcome.classes[[winner, rival]])
+    found = likenesses(
+        evaluation.recogniser.classifier, image, outcome.classes[[winner, rival]].tolist()
+    )
     rows = []
     for role, one in zip(roles, found, strict=True):
         if one.nearest is None or one.residual is None:

@@ -36,12 +36,12 @@ class Trial:
     def summary(self) -> dict[str, float | None]:
         """A row for a table of trials."""
         model = self.classifier
-        drawn = isinstance(model, TangentModelClassifier)
+        tangents = model.tangents_.shape[1] if isinstance(model, TangentModelClassifier) else None
         return {
             "% wrong": round(self.error, 2),
             "Training, s": round(self.fit_seconds, 2),
             "Reading 1,000 letters, ms": round(1e6 * self.read_seconds / len(self.predicted), 1),
-            "Tangents": model.tangents_.shape[1] if drawn else None,  # type: ignore[attr-defined]
+            "Tangents": tangents,
             "File, kB": round(self.file_bytes / 1000),
         }
 

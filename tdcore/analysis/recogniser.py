@@ -11,9 +11,10 @@ from sklearn.base import clone
 from tdcore.analysis.rejection import RejectRule, fit_reject_rule, margins
 from tdcore.analysis.validation import Split, folds, held_out_costs, letter_groups
 from tdcore.arrays import Floats
-from tdcore.corpus.letters import Corpus
+from tdcore.corpus.letters import Corpus, make_table
 from tdcore.errors import InputError
 from tdcore.imaging.ink import INK_VERSION, resize_images
+from tdcore.limits import MAX_LETTER_PIXELS
 from tdcore.models import files
 from tdcore.models.base import DistanceClassifier
 from tdcore.models.td_neuron import TDNeuronClassifier
@@ -112,12 +113,16 @@ class Recogniser:
                 "This model prepares its ink in a way that this version does not know."
             )
         try:
-            costs = loaded.classifier.costs(np.zeros((1, *loaded.classifier.input_shape_)))
-            loaded.rule.reasons(costs)
-            sound = costs.shape[1] == len(loaded.classifier.classes_) == len(loaded.rule.typical)
+            shape = loaded.classifier.input_shape_
+            if shape[0] * shape[1] > MAX_LETTER_PIXELS:
+                raise InputError(files.DAMAGED)
+            blank = np.zeros((2, *shape), np.float32)
+            probe = Corpus("", make_table({"file": ["a", "b"]}), blank)
+            sound = loaded.read(probe)["margin"].notna().all()
+            sound = sound and len(loaded.classifier.classes_) == len(loaded.rule.typical)
         except files.DAMAGE as error:
             raise InputError(files.DAMAGED) from error
-        if not sound or np.isnan(costs).any():
+        if not sound:
             raise InputError(files.DAMAGED)
         return loaded
 

@@ -69,7 +69,7 @@ def watch_training(neuron: TDNeuronClassifier, corpus: Corpus) -> Iterator[Frame
     yield replace(
         frame,
         number=number + 1,
-        snapshot=replace(snapshot, frozen=neuron.tangents_, moving=neuron.tangents_[:, :0]),
+        snapshot=replace(frame.snapshot, frozen=neuron.tangents_, moving=neuron.tangents_[:, :0]),
         stop_reason=neuron.stop_reason_,
         test_accuracy=neuron.score(corpus.images[split.test], corpus.labels[split.test]),
         split=split.description,

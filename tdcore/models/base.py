@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.errors import InputError
-from tdcore.limits import MAX_CLASSES
+from tdcore.limits import MAX_CLASSES, MAX_LETTER_PIXELS
 
 _BATCH = 4096
 
@@ -36,6 +36,11 @@ def _as_floats(X: ArrayLike) -> Floats:
         raise InputError("There are no images: the input is empty.")
     if values.ndim not in (2, 3):
         raise InputError(f"Images must have the shape (n, h, w) or (n, d), not {values.shape}.")
+    if values[0].size > MAX_LETTER_PIXELS:
+        raise InputError(
+            f"An image has {values[0].size:,} values; the limit is {MAX_LETTER_PIXELS:,}. "
+            "Reduce the images."
+        )
     finite = np.isfinite(values).reshape(len(values), -1).all(axis=1)
     if not finite.all():
         raise InputError(f"Image {np.argmin(finite)} holds NaN or infinity. Remove or mend it.")

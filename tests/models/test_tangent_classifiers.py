@@ -101,7 +101,8 @@ def test_bad_input_is_named(model, digits):
         "60 images but 59 labels": (X, y[1:]),
         "all of one size": ([X[0], X[1][:5]], y[:2]),
         "label is missing": (X, [None, *y[1:]]),
-        "the limit is": many,
+        "classes; the limit is": many,
+        "values; the limit is": (np.zeros((2, 300, 300)), [0, 1]),
     }.items():
         with pytest.raises(InputError, match=message):
             clone(model).fit(*data)
