@@ -62,7 +62,7 @@ with st.expander("The structures, and the variance floor"):
     floor = st.select_slider(
         "Variance floor, as a share of the mean variance",
         (0.003, 0.01, 0.03, 0.1, 0.3, 1.0),
-        0.03,
+        0.1,
         key="floor",
         bind="query-params",
         help="Added to every variance, under all five. A high floor hides a poor estimate.",
@@ -75,15 +75,15 @@ gaussians = compute(
 
 with pixel_place:
     chart_place = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            "**Click a pixel.** Red pixels gain ink when it does, and blue ones lose it. "
-            "Only the full and tangent matrices can tie it to a distant stroke.",
-            width="stretch",
-        )
+    words, numbers = st.columns([5, 2], vertical_alignment="center")
+    words.markdown(
+        "**Click a pixel.** Red pixels gain ink when it does, and blue ones lose it. Under a band, "
+        "a pixel reaches distant ones only by way of its neighbours."
+    )
+    with numbers.container(horizontal=True):
         row, column = (
             st.number_input(
-                name.title(), 1, side, first + 1, key=name, bind="query-params", width=130
+                name.title(), 1, side, first + 1, key=name, bind="query-params", width=125
             )
             for name, first in zip(("row", "column"), gaussians.liveliest_pixel(), strict=True)
         )
@@ -102,7 +102,7 @@ with sample_place:
     show.figure(samples, "letters-drawn-from-each-structure")
     st.markdown(
         f"Letters drawn at random from each Gaussian, fitted to {len(gaussians.letters):,} "
-        f"examples of {escape(label)}. Speckle means that the structure knows nothing of strokes."
+        f"examples of {escape(label)}. Speckle is variation that the structure cannot explain."
     )
 
 with matrix_place:

@@ -19,8 +19,8 @@ def show_result(experiment: Experiment, result: Result, name: str) -> None:
         show.figure(reproduction_chart(result), f"{name}-chart", alt=experiment.title)
     with words:
         for claim in result.claims:
-            colour = "blue" if claim.holds else "red"
-            st.markdown(f":{colour}[**{claim.verdict}.**] {claim.statement} {claim.evidence}")
+            verdict = f"**{claim.verdict}:**" if claim.holds else f":red[**{claim.verdict}:**]"
+            st.markdown(f"{verdict} *{claim.statement}* {claim.evidence}")
         st.caption(f"{experiment.note} Bars span two standard errors each way.")
     show.table(result.table(), name, height="content")
     for title, table in result.details.items():

@@ -132,7 +132,7 @@ def learning_chart(table: pd.DataFrame, count: int) -> go.Figure:
         *traces,
         xaxis=across | {"domain": (0, 0.45)},
         xaxis2=across | {"domain": (0.55, 1), "anchor": "y2"},
-        yaxis={"title": "Log likelihood a pixel (higher is better)"},
+        yaxis={"title": "Log likelihood a pixel"},
         yaxis2={"title": ERROR, "anchor": "x2", "rangemode": "tozero"},
         shapes=[
             line | {"xref": axis, "line": {"color": MUTED, "dash": "dot"}} for axis in ("x", "x2")

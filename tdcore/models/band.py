@@ -7,6 +7,7 @@ zero between all others. A step regresses a pixel on its neighbours and rewrites
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from tdcore.arrays import Bools, Floats, Ints
 
@@ -14,7 +15,7 @@ Offsets = tuple[tuple[int, int], ...]
 N1: Offsets = ((-1, 0), (0, -1), (0, 1), (1, 0))
 N2: Offsets = (*N1, (-1, -1), (-1, 1), (1, -1), (1, 1))
 
-_RELAXATION = 1.7
+_RELAXATION = 1.8
 """Each step overshoots by this factor. Any below 2 keeps the matrix positive definite."""
 
 
@@ -51,27 +52,40 @@ def _colours(shape: tuple[int, ...], offsets: Offsets) -> list[Ints]:
     return [np.flatnonzero(colour == value) for value in np.unique(colour)]
 
 
-def _update(matrix: Floats, sample: Floats, pixels: Ints, near: Ints) -> float:
-    """Rewrite the rows of pixels that share a colour, and return the largest change.
+class _Colour:
+    """Pixels whose rows are rewritten together.
 
-    No such pixel enters another's regression, so this equals taking them one after another.
+    None enters another's regression, so this equals taking them one after another.
     """
-    inside = near >= 0
-    among = matrix[near[:, :, None], near[:, None, :]]
-    among = np.where(inside[:, :, None] & inside[:, None, :], among, np.eye(near.shape[1]))
-    towards = sample[pixels[:, None], near] * inside
-    weights = np.linalg.solve(among, towards[..., None]).swapaxes(1, 2)
-    weights = np.dstack([_RELAXATION * weights, np.full(len(pixels), 1 - _RELAXATION)[:, None]])
-    sources = np.column_stack([near, pixels])
-    rows = (weights @ matrix[sources])[:, 0]
-    block = (weights @ rows.T[sources])[:, 0]
-    # Overshooting would amplify any asymmetry that rounding leaves.
-    rows[:, pixels] = (block + block.T) / 2
-    rows[np.arange(len(pixels)), pixels] = sample[pixels, pixels]
-    change = np.abs(rows - matrix[pixels]).max()
-    matrix[pixels] = rows
-    matrix[:, pixels] = rows.T
-    return float(change)
+
+    def __init__(self, sample: Floats, pixels: Ints, near: Ints) -> None:
+        inside = near >= 0
+        sources = np.column_stack([np.where(inside, near, pixels[:, None]), pixels])
+        self.pixels, self.variances = pixels, sample[pixels, pixels]
+        self.towards = (sample[pixels[:, None], near] * inside)[..., None]
+        self.among = sources[:, :-1, None] * len(sample) + sources[:, None, :-1]
+        self.real = inside[:, :, None] & inside[:, None, :]
+        self.identity = np.eye(near.shape[1])
+        starts = np.arange(len(pixels) + 1) * sources.shape[1]
+        shape = (len(pixels), len(sample))
+        self.mixing = csr_array((np.zeros(sources.size), sources.ravel(), starts), shape)
+
+    def update(self, matrix: Floats) -> float:
+        """Rewrite the rows and columns, and return the largest change."""
+        pixels, weights = self.pixels, self.mixing.data.reshape(len(self.pixels), -1)
+        among = np.where(self.real, matrix.take(self.among), self.identity)
+        weights[:, :-1] = _RELAXATION * np.linalg.solve(among, self.towards)[..., 0]
+        weights[:, -1] = 1 - _RELAXATION
+        rows = self.mixing @ matrix
+        block = self.mixing @ rows.T
+        # Overshooting would amplify any asymmetry that rounding leaves.
+        block = (block + block.T) / 2
+        np.fill_diagonal(block, self.variances)
+        rows[:, pixels] = block
+        change = np.abs(rows - matrix[pixels]).max()
+        matrix[pixels] = rows
+        matrix[:, pixels] = rows.T
+        return float(change)
 
 
 def solve_band(
@@ -88,9 +102,9 @@ def solve_band(
     """
     matrix = np.array(sample, dtype=np.float64)
     neighbours = _neighbours(shape, offsets)
-    colours = [(pixels, neighbours[pixels]) for pixels in _colours(shape, offsets)]
+    colours = [_Colour(sample, pixels, neighbours[pixels]) for pixels in _colours(shape, offsets)]
     enough = tolerance * sample.diagonal().max()
     for sweep in range(1, max_sweeps + 1):
-        if max(_update(matrix, sample, *colour) for colour in colours) <= enough:
+        if max(colour.update(matrix) for colour in colours) <= enough:
             return BandSolution(matrix, sweep, converged=True)
     return BandSolution(matrix, max_sweeps, converged=False)

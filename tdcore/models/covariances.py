@@ -147,7 +147,7 @@ class _BandCovariance(FullCovariance):
 
     @classmethod
     def _constrain(cls, sample: Floats, shape: tuple[int, ...]) -> Floats:
-        return solve_band(sample, shape, cls.offsets).matrix
+        return solve_band(sample, shape, cls.offsets, tolerance=1e-6).matrix
 
     @classmethod
     def parameters(cls, shape: tuple[int, ...]) -> int:

@@ -113,6 +113,8 @@ class DensityClassifier(DistanceClassifier):
         order = np.argsort(codes, kind="stable")
         components = yield from self._place(images[order], codes[order], self.virtual, (0.5, 1))
         self.pools_ = self._pool(components, self.pooling_, self.floor_)
+        if self.virtual and self.width == "auto":
+            self.width_ /= 2  # it was chosen without the shifts, among sparser Gaussians
         self.weights_ = components.weights
         yield Step(1.0, f"{len(components.means):,} Gaussians")
 

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 
 import numpy as np
+from scipy.special import expit
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.errors import InputError
 from tdcore.models.holdout import hold_out
 
 _FEWEST_HELD = 20
-_SHARPNESSES = 2.0 ** np.arange(-2, 5, 0.5)
+_SHARPNESS = 8.0
 
 
 def tuning_split(
@@ -26,18 +27,15 @@ def tuning_split(
 
 
 def held_out_loss(distances: Floats, codes: Ints) -> float:
-    """The cross-entropy of a softmax over log distances (n, classes), at its best sharpness.
+    """A smoothed error rate for distances (n, classes): a narrow win counts as nearly half.
 
-    It ranks settings as the error count does, but every letter has a say, not just the few errors.
+    Errors alone are too few to rank settings by, and a log loss is ruled by a few stray letters.
     """
-    costs = np.log(np.maximum(distances, 1e-12))
-    costs -= costs.min(axis=1, keepdims=True)
-    costs /= max(np.median(np.partition(costs, 1, axis=1)[:, 1]), 1e-6)
-    own = costs[np.arange(len(codes)), codes].mean()
-    return min(
-        float(sharpness * own + np.log(np.exp(-float(sharpness) * costs).sum(axis=1)).mean())
-        for sharpness in _SHARPNESSES
-    )
+    costs, letters = np.log(np.maximum(distances, 1e-12)), np.arange(len(codes))
+    own = costs[letters, codes]
+    costs[letters, codes] = np.inf
+    margins = costs.min(axis=1) - own
+    return float(expit(-_SHARPNESS * margins / max(np.median(np.abs(margins)), 1e-6)).mean())
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:

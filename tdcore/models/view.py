@@ -13,7 +13,7 @@ from tdcore.models.shortlist import class_spans
 from tdcore.models.subspace import squared_distances
 from tdcore.models.tuning import check_choice, check_number, held_out_loss, tuning_split
 
-TANGENT_SMOOTHING = 0.042
+TANGENT_SMOOTHING = 0.04
 """The blur under which tangents describe a letter well, as a share of its side."""
 
 

@@ -208,9 +208,9 @@ PAPER = Paper(
     "Recognition”.",
     "usps",
     "The data are the paper's own. It does not give its variance floor, kernel width, smoothing "
-    "or way of bagging: those are ours, chosen on the training images. “Our defaults” also align "
-    "each digit by its moments, which the paper did not. A quick run leaves out virtual data and "
-    "most of our defaults.",
+    "or way of bagging: those are ours, chosen on the training images. “Ours” is each classifier with its "
+    "defaults, which also align the digits by their moments. A quick run leaves out virtual data, "
+    "and most of “Ours”.",
     (
         _experiment(
             "Table 1: covariance structures",

@@ -11,7 +11,7 @@ from tdcore.corpus.letters import Corpus
 from tdcore.progress import Progress
 
 SYSTEM, PUBLISHED, MEASURED, STANDARD_ERROR = "System", "Published", "Measured", "Standard error"
-OURS, VERDICT = "Our defaults", "Verdict"
+OURS, VERDICT = "Ours", "Verdict"
 
 
 def standard_error(percent: float, count: int) -> float:
@@ -21,7 +21,7 @@ def standard_error(percent: float, count: int) -> float:
 
 @dataclass(frozen=True)
 class Row:
-    """One system's per cent wrong: as published, by the paper's method, and by our defaults."""
+    """One system's per cent wrong: as published, by the paper's method, and by ours."""
 
     system: str
     published: float = np.nan

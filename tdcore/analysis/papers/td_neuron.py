@@ -145,7 +145,7 @@ PAPER = Paper(
     (
         Experiment(
             "Table 1: HSS and the TD-neuron, by number of tangents",
-            "HSS rejects nothing; the TD-neuron's rejects are not counted as wrong. “Our defaults” "
+            "HSS rejects nothing; the TD-neuron's rejects are not counted as wrong. “Ours” "
             "is the same construction with neurons that compete, and nothing rejected.",
             _TABLE_1,
             _table_1,
