@@ -36,12 +36,16 @@ _SETTLED = """async ({calm, timeout}) => {
     await new Promise((resolve) => setTimeout(resolve, 10));
     if (busy()) last = performance.now();
   }
+  return last;
 }"""
 
 
-def settle(page: Page, timeout: float = 180, calm: float = 0.3) -> None:
-    """Wait until the page has run, its jobs are done, and it has been still for `calm` seconds."""
-    page.evaluate(_SETTLED, {"calm": calm * 1000, "timeout": timeout * 1000})
+def settle(page: Page, timeout: float = 180, calm: float = 0.3) -> float:
+    """Wait until the page has run, its jobs are done, and it has been still for `calm` seconds.
+
+    Returns when it was last busy, in seconds since the browser set out to load it.
+    """
+    return float(page.evaluate(_SETTLED, {"calm": calm * 1000, "timeout": timeout * 1000})) / 1000
 
 
 @dataclass(frozen=True)

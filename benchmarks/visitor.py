@@ -31,7 +31,7 @@ class Visitor:
     def __init__(self, url: str) -> None:
         self.url = url
         self.errors: list[str] = []
-        self.page = self._query = ""
+        self.page = self._query = self._page_hash = ""
         self._elements: dict[tuple[int, ...], tuple[str, Any, str]] = {}
         self._polls: dict[str, float] = {}
         self._fetched: set[str] = set()
@@ -58,6 +58,7 @@ class Visitor:
     def open(self, address: str) -> Wait:
         """Go to a page, such as "train?corpus=digits"."""
         self.page, _, self._query = address.partition("?")
+        self._page_hash = ""
         return self._interact()
 
     def seen(self) -> str:
@@ -114,6 +115,7 @@ class Visitor:
         request = BackMsg()
         rerun = request.rerun_script
         rerun.page_name, rerun.query_string = self.page, self._query
+        rerun.page_script_hash = self._page_hash
         rerun.fragment_id, rerun.is_auto_rerun = fragment, automatic
         rerun.widget_states.widgets.extend([state] if state else [])
         self._socket.send(request.SerializeToString())
@@ -131,6 +133,8 @@ class Visitor:
             kept = self._elements.items() if redrawn else ()
             self._elements = {path: one for path, one in kept if one[2] not in redrawn}
             self._polls = self._polls if redrawn else {}
+        elif message.HasField("navigation"):
+            self._page_hash = message.navigation.page_script_hash
         elif message.HasField("auto_rerun"):
             self._polls[message.auto_rerun.fragment_id] = message.auto_rerun.interval
         elif message.HasField("page_info_changed"):

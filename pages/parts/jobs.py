@@ -10,7 +10,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, cast
 
 import streamlit as st
 
@@ -19,7 +19,11 @@ from pages.parts.streams import Source, Stream
 from pages.parts.text import escape
 from pages.parts.turns import CancelledError, Ticket, Turns
 from pages.parts.workspace import Workspace, current
+from tdcore.figures.export import screen_png
 from tdcore.progress import Progress
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 T = TypeVar("T")
 
@@ -59,7 +63,10 @@ class Job(Generic[T]):
         try:
             self._report(0.0, "")
             self.result = work(self._report)
-            size = size_of(self.result)
+            if hasattr(self.result, "savefig"):  # drawing is the slow half of making a figure
+                self._report(1.0, "drawing")
+                size = len(screen_png(cast("Figure", self.result)))
+            size += size_of(self.result)
         except Exception as error:  # noqa: BLE001 (raised again in the page)
             self.error = error
         finally:

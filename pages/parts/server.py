@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import secrets
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
@@ -98,6 +99,8 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     others = warming.FOR_THE_OTHERS if workspace.is_classroom() else ()
     warming.start(warming.FOR_THE_FIRST_PAGE + others)
     frame.quieten_input_errors()
+    # A page gives up the interpreter at every NumPy call, and must not wait 5 ms to get it back.
+    sys.setswitchinterval(0.0005)
     sweeper = asyncio.create_task(_sweep())
     try:
         yield

@@ -6,22 +6,17 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
 
 import streamlit as st
 
 from pages.parts.components import component
 from tdcore.arrays import Pixels
-from tdcore.figures.export import MEDIA_TYPES, figure_bytes
+from tdcore.figures.export import MEDIA_TYPES, figure_bytes, screen_png
 from tdcore.figures.pictures import png_bytes
 from tdcore.figures.style import plotly_template
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
-
-_SCREEN_DPI = 150
-_drawn: WeakKeyDictionary[Figure, bytes] = WeakKeyDictionary()
 
 
 def heading(title: str, lead: str = "") -> None:
@@ -41,9 +36,8 @@ def figure(fig: Any, name: str, alt: str | None = None, **options: Any) -> Any:
     with st.container(gap="xxsmall"):
         if hasattr(fig, "to_plotly_json"):
             return _chart(fig, name, alt, options)
-        if fig not in _drawn:
-            _drawn[fig] = figure_bytes(fig, "png", _SCREEN_DPI)
-        st.image(_drawn[fig], **{"width": "stretch", "output_format": "PNG", "alt": alt, **options})
+        defaults = {"width": "stretch", "output_format": "PNG", "alt": alt}
+        st.image(screen_png(fig), **{**defaults, **options})
         downloads(name, {kind: partial(figure_bytes, fig, kind) for kind in MEDIA_TYPES})
     return None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import threading
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -13,6 +14,8 @@ MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/p
 
 # Drawing changes a figure, and a cached one may be asked for by two visitors at once.
 _DRAWING = threading.Lock()
+_SCREEN_DPI = 150
+_on_screen: WeakKeyDictionary[Figure, bytes] = WeakKeyDictionary()
 
 
 def figure_bytes(figure: Figure, kind: str, dpi: int = 300) -> bytes:
@@ -21,3 +24,10 @@ def figure_bytes(figure: Figure, kind: str, dpi: int = 300) -> bytes:
     with _DRAWING:
         figure.savefig(file, format=kind, dpi=dpi)
     return file.getvalue()
+
+
+def screen_png(figure: Figure) -> bytes:
+    """The figure as a page shows it. It is drawn once, so it must not be changed afterwards."""
+    if figure not in _on_screen:
+        _on_screen[figure] = figure_bytes(figure, "png", _SCREEN_DPI)
+    return _on_screen[figure]
