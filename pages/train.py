@@ -25,7 +25,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     settings = model_choice.choose_settings(sized=False)
 
 key = ("training", letters.digest, settings)
-neuron = settings.classifier("td-neuron")
+neuron = settings.neuron()
 run = jobs.stream(key, lambda: watch_training(neuron, letters), shared=letters.built_in)
 player = player_for(key, run)
 was_playing = player.playing
@@ -113,9 +113,9 @@ def stage() -> None:
 
 stage()
 st.caption(
-    "The loss is what the optimiser lowers. "
-    "Held-out letters, with distorted copies to make the test harder, are kept from it "
-    "and decide when to stop. " + (model_choice.RENDERING if settings.features == "strokes" else "")
+    "The loss is what the optimiser lowers. Held-out letters, with distorted copies to make the "
+    "test harder, are kept from it and decide when to stop. "
+    + (model_choice.RENDERING if settings.features == "strokes" else "")
 )
 st.page_link("pages/compare.py", label="Next: compare the result with HSS")
 with st.expander("The equations"):

@@ -11,7 +11,9 @@ from tdcore.analysis.validation import Split, default_split
 from tdcore.corpus.letters import Corpus
 from tdcore.models.base import DistanceClassifier
 from tdcore.models.catalogue import MODELS
+from tdcore.models.hss import HSSClassifier
 from tdcore.models.settings import build_classifier
+from tdcore.models.td_neuron import TDNeuronClassifier
 
 RENDERING = "On stroke directions the pictures are renderings of the model, not the model itself."
 
@@ -25,14 +27,19 @@ class Settings:
     n_tangents: int | str = "auto"
     sides: int = 2
 
+    def neuron(self) -> TDNeuronClassifier:
+        """The unfitted TD-neuron."""
+        return TDNeuronClassifier(self.n_tangents, self.objective, self.features, random_state=0)
+
+    def hss(self) -> HSSClassifier:
+        """The unfitted HSS."""
+        return HSSClassifier(int(self.n_tangents), self.sides, self.features)
+
     def classifier(self, name: str) -> DistanceClassifier:
         """The unfitted model of this name in the catalogue."""
-        shared = {"features": self.features, "n_tangents": self.n_tangents}
-        settings = {
-            "td-neuron": {**shared, "objective": self.objective},
-            "hss": {**shared, "sides": self.sides},
-        }
-        return build_classifier(name, 0, **settings.get(name, {}))
+        if name == "td-neuron":
+            return self.neuron()
+        return self.hss() if name == "hss" else build_classifier(name)
 
     def key(self, name: str) -> tuple[str, str]:
         """Changes only with the settings that this model uses."""
@@ -105,7 +112,7 @@ def choose_classes(letters: Corpus, split: Split, count: int, key: str) -> list[
     common = classes[sizes >= 0.8 * np.sort(sizes)[-min(len(sizes), 2 * count) :].min()]
     usual = list(dict.fromkeys(common[np.arange(count) * len(common) // count].tolist()))
     if letters.built_in and letters.name == "teaching":
-        usual = list("hsdo"[:count])  # where slant and changes of form show best
+        usual = list("qsdo"[:count])  # where slant and changes of form show best
     chosen = st.multiselect(
         "Letters shown", classes.tolist(), usual, max_selections=12, key=key, bind="query-params"
     )
