@@ -24,8 +24,8 @@ VIEWS = ("Boxes", "Lines and text", "Find more", "Hands and dates", "Add pages")
 WIDTHS = (7, 3)
 WHAT_TO_BRING = (
     "Give each manuscript a folder of photographs. Beside a photograph may lie its transcription: "
-    "ALTO or PAGE from eScriptorium or Transkribus, or a text file of the same name. A table beside "
-    "the folders may give each a *hand* and a *date*."
+    "ALTO or PAGE from eScriptorium or Transkribus, or a text file of the same name. A table "
+    "beside the folders may give each a *hand* and a *date*."
 )
 
 

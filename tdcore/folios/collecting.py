@@ -138,7 +138,7 @@ def add_pages(
 
 
 def pairing_of(page: StoredPage) -> list[Pair]:
-    """How a page's lines go with its text: as last paired if that still holds, or as is likeliest."""
+    """How a page's lines go with its text: as last paired if that holds, or as is likeliest."""
     texts = text_lines(page.text)
     paired = [index for index, line in enumerate(page.lines) if line.text.strip()]
     if text_lines("\n".join(page.lines[index].text for index in paired)) != texts:

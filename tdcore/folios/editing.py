@@ -1,5 +1,7 @@
 """What a user does on a folio. Each function is one change to the project, and can be undone."""
 
+# ruff: noqa: S608 (names in queries are written here; values are always bound)
+
 import sqlite3
 from collections.abc import Sequence
 from functools import partial

@@ -2,7 +2,7 @@
 
 Every window of a page is described by its stroke directions, whitened so that what all writing
 has in common counts for little. A linear filter picks a shortlist, and that is ranked by tangent
-distance from the examples, less that from the places which the user has refused.
+distance from the examples, with a penalty for being like a place that the user has refused.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +20,7 @@ from tdcore.folios.layout import Box
 from tdcore.folios.windows import LETTER_SIZE, Window, stroke_field
 from tdcore.folios.writing import ink_map, rescale, survey, to_grey
 from tdcore.imaging.strokes import unit_rows
-from tdcore.models.subspace import squared_lengths
+from tdcore.models.subspace import squared_distances, squared_lengths
 from tdcore.progress import Progress, silent
 
 PROPOSALS = 20
@@ -33,7 +33,7 @@ _MAX_INK_PIXELS = 12_000_000
 _SHRINKAGE = 0.4
 _TANGENT_REACH, _EXAMPLE_REACH = 3.0, 2.0  # how freely the model moves along each kind of tangent
 _BORROWED = (5, 10)  # best matches that join the examples, at half weight, in each round
-_REFUSAL_WEIGHT = 0.8
+_REFUSAL_WEIGHT = 0.4
 
 
 class Place(NamedTuple):
@@ -138,16 +138,21 @@ class _Model:
         )
         tangents = np.mean([window.tangents(*at) for at in pages.located(examples[-5:])], axis=0)
         tangents = tangents @ whitener / max(np.sqrt(squared_lengths(accepted)).mean(), 1e-6)
-        return cls(window, mean, whitener, unit_rows(accepted), unit_rows(others), tangents)
+        accepted, others = (unit_rows(rows.astype(np.float32)) for rows in (accepted, others))
+        return cls(window, mean, whitener, accepted, others, tangents.astype(np.float32))
 
     def distances(self, X: Floats, borrowed: Ints | None = None) -> Floats:
         members = self.accepted if borrowed is None else np.vstack([self.accepted, X[borrowed]])
         weights = np.where(np.arange(len(members)) < len(self.accepted), 1.0, 0.5)
         distances = tangent_distances(X, members, weights, self.tangents)
-        if count := len(self.refused):
-            away = tangent_distances(X, self.refused, np.ones(count), self.tangents)
-            distances -= _REFUSAL_WEIGHT * count / (count + 3) * away
-        return distances
+        return distances + _REFUSAL_WEIGHT * self._objection(X) if len(self.refused) else distances
+
+    def _objection(self, X: Floats) -> Floats:
+        """From about -1 near accepted places to 1 near refused ones, by kernel ridge regression."""
+        judged = np.vstack([self.accepted, self.refused])
+        verdicts = np.r_[-np.ones(len(self.accepted)), np.ones(len(self.refused))]
+        gram = np.exp(-squared_distances(judged, judged)) + 0.1 * np.eye(len(judged))
+        return np.asarray(np.exp(-squared_distances(X, judged)) @ np.linalg.solve(gram, verdicts))
 
     def shortlist(self, ink: Floats, free: Callable[[Floats], Ints]) -> tuple[Floats, Floats]:
         """The centres (x, y) and features of the likeliest places among those that are free."""

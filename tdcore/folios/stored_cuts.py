@@ -1,5 +1,7 @@
 """Putting a page's harvest into a project without disturbing what the user has corrected."""
 
+# ruff: noqa: S608 (names in queries are written here; values are always bound)
+
 import sqlite3
 from collections.abc import Container, Sequence
 from contextlib import suppress

@@ -1,5 +1,7 @@
 """The pages of a project: photographs, their lines and text, and their documents."""
 
+# ruff: noqa: S608 (names in queries are written here; values are always bound)
+
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence

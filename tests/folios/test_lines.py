@@ -8,7 +8,7 @@ from tdcore.folios.lines import find_lines, line_along
 from tdcore.folios.mending import draw_line, foot, mark_column
 from tdcore.folios.pairing import Pair, match_lines, pair_lines
 
-WORDS = ["anima", "mea", "ne", "quoniam", "in", "furore", "tuo", "arguas", "domine", "miserere", "sum", "sana", "ossa"]
+WORDS = "anima mea ne quoniam in furore tuo arguas domine miserere sum sana ossa"
 PITCH = 44
 
 
@@ -19,7 +19,7 @@ def write(columns=1, rows=12, angle=0.0, border=False):
     ends = []
     for column in range(columns):
         for row in range(rows):
-            text = " ".join(rng.choice(WORDS, 12))[:29].strip()
+            text = " ".join(rng.choice(WORDS.split(), 12))[:29].strip()
             x, y = 200 + 560 * column, 220 + PITCH * row
             cv2.putText(page, text, (x, y), cv2.FONT_HERSHEY_COMPLEX, 0.85, 50, 2, cv2.LINE_AA)
             right = np.flatnonzero(page[y - 14 : y].min(axis=0) < 120).max()
@@ -41,13 +41,25 @@ def assert_on(lines, ends):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"angle": 6}, {"columns": 2}, {"border": True}, {"rows": 3}, {"rows": 1}]
-    + [{"columns": 2, "angle": -9, "border": True}],
+    [
+        {},
+        {"angle": 6},
+        {"columns": 2},
+        {"border": True},
+        {"rows": 3},
+        {"rows": 1},
+        {"columns": 2, "angle": -9, "border": True},
+    ],
     ids=str,
 )
 def test_lines_are_found_in_reading_order(options):
     page, ends = write(**options)
     assert_on(find_lines(page), ends)
+
+
+def test_a_negative_gives_the_same_lines():
+    page, ends = write(border=True)
+    assert_on(find_lines(255 - page), ends)
 
 
 def test_a_blank_page_has_no_lines():
