@@ -60,24 +60,27 @@ class Player:
         """Go to the step that the slider names."""
         self.playing, self.place = False, st.session_state["train:scrub"]
 
+    def _halts(self, frame: Frame) -> bool:
+        frozen = frame.snapshot.settled and frame.snapshot.stage == "tangent"
+        return self.playing and self.one_tangent and frozen
+
     def advance(self, pace: float) -> None:
         """Move on by the time that has passed, but never past a step that is not yet computed."""
         now, start = time.monotonic(), int(self.place)
         goal = self.place + pace * min(now - self.last_tick, 2 * TICK)
         self.last_tick = now
-        self.reach(int(goal), TICK / 2)
+        if not any(map(self._halts, self.run.frames[start + 1 :])):
+            self.reach(int(goal), TICK / 2)
         self.place = min(goal, len(self.run.frames) - 0.01)
-        for frame in self.run.frames[start + 1 : int(self.place) + 1] if self.one_tangent else []:
-            if frame.snapshot.settled and frame.snapshot.stage == "tangent":
-                self.place, self.playing = frame.number, False
-                break
+        if end := next(filter(self._halts, self.run.frames[start + 1 : int(self.place) + 1]), None):
+            self.place, self.playing = end.number, False
         self.playing = self.playing and not self.at_end
 
     def reach(self, number: int, patience: float) -> bool:
         """Let the optimiser run up to this step, waiting a while for it. True if it got there."""
         deadline = time.monotonic() + patience
         if number >= len(self.run.frames):
-            self.run.run(until=lambda frame: frame.number >= number)
+            self.run.run(until=lambda frame: frame.number >= number or self._halts(frame))
         while number >= len(self.run.frames) and self.run.running and time.monotonic() < deadline:
             time.sleep(0.01)
         if self.run.error:
