@@ -13,7 +13,7 @@ from tdcore.arrays import Floats, Ints
 
 _COMPONENTS = 40
 _DISCRIMINANTS = 24
-_RIDGE = 0.02
+_RIDGE = 0.01
 _SAMPLE = 3000
 
 
@@ -36,7 +36,9 @@ class Appearance:
 
     def __init__(self, samples: Floats, kinds: Ints) -> None:
         self._samples, self._kinds = samples, kinds
-        self._covariance = (samples.T @ samples).astype(float) / len(samples)
+        covariance = (samples.T @ samples).astype(float) / len(samples)
+        ridge = _RIDGE * covariance.diagonal().mean() + 1e-6
+        self._covariance = covariance + ridge * np.eye(len(covariance))
         entries = np.ones(len(kinds), np.float32), (kinds, np.arange(len(kinds)))
         self._pool = sparse.csr_array(entries)
 
@@ -49,13 +51,11 @@ class Appearance:
         pooled = self._pool @ totals
         sums, counts = pooled[:, :-1], pooled[:, -1:]
         between = ((sums / (counts + 2)).T @ sums).astype(float) / len(self._samples)
-        within = self._covariance - between
-        within += (_RIDGE * np.trace(self._covariance) / len(within) / 2 + 1e-6) * np.eye(
-            len(within)
-        )
-        spread, axes = eigh(between, within)
-        spread = np.maximum(spread[-_DISCRIMINANTS:], 1e-3).astype(np.float32)
-        axes = axes[:, -_DISCRIMINANTS:].astype(np.float32)
+        # Each axis's share of variance between kinds; scaled so that the rest, within them, is 1.
+        share, axes = eigh(between, self._covariance)
+        share = np.clip(share[-_DISCRIMINANTS:], 1e-3, 0.98).astype(np.float32)
+        spread = share / (1 - share)
+        axes = axes[:, -_DISCRIMINANTS:].astype(np.float32) / np.sqrt(1 - share)
 
         others = pooled[self._kinds] - totals
         unsure = spread / (spread * np.maximum(others[:, -1:], 0) + 1)

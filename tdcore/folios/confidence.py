@@ -14,7 +14,7 @@ _PARTS = 4
 
 # A logistic regression on the columns of `evidence`, fitted on real pages whose text was spoilt on
 # purpose: letters changed, words added and dropped, lines and whole pages exchanged.
-_WEIGHTS = np.array([0.7, 0.3, 1.0, 0.9, 2.9, -1.2, -4.3, -6.1, -3.3, -0.4])
+_WEIGHTS = np.array([0.4, 0.5, 1.1, 0.9, 1.9, -4.6, -6.6, -2.6, -0.4])
 _BIAS = -0.9
 
 
@@ -42,15 +42,14 @@ def evidence(lines: list[list[Sign]], columns: list[Columns], found: list[Alignm
     unsure = np.concatenate([alignment.unsure[1:] + alignment.unsure[:-1] for alignment in found])
     by_line = np.split(likeness, np.cumsum([len(line) for line in lines])[:-1])
     beside = [np.convolve(values, [1, 2, 0, 2, 1])[2:-2] / 6 for values in by_line]
-    whole_line = [np.full(len(values), values.mean()) for values in by_line]
+    line = np.repeat(np.arange(len(lines)), list(map(len, lines)))
     return np.column_stack(
         [
             lead,
             likeness,
             known,
             np.concatenate(beside),
-            np.concatenate(whole_line),
-            np.full(len(forms), lead.mean()),
+            (np.bincount(line, likeness) / np.bincount(line))[line],
             np.maximum(widths - usual, 0),
             np.maximum(usual - widths, 0),
             np.log1p(unsure),

@@ -56,6 +56,9 @@ def first_course(line: Line, units: float, shape: tuple[int, ...]) -> Course:
     )
     has_polygon = len(polygon) >= 2 and np.ptp(polygon, axis=0).min() >= 3
     has_baseline = len(baseline) >= 2 and np.hypot(*(baseline[-1] - baseline[0])) >= 3
+    if has_polygon and has_baseline:  # a baseline far from its polygon is a slip, or in other units
+        centre = (polygon.min(axis=0) + polygon.max(axis=0)) / 2
+        has_baseline = (np.abs(baseline.mean(axis=0) - centre) <= np.ptp(polygon, axis=0)).all()
     if not has_polygon and not has_baseline:
         if len(set(line.polygon)) < 2 and len(set(line.baseline)) < 2:
             raise InputError("The line has no outline or baseline, or only one point.")
@@ -179,7 +182,7 @@ def _band_path(survey: _Survey, course: Course, slope: float) -> Floats:
     strokes = _along(survey, tilt, rows, survey.strokes)
     inside = _along(survey, tilt, rows, survey.inside)
     band = cv2.GaussianBlur(strokes, (0, 0), sigmaX=1.2, sigmaY=0.33 * _FINE)
-    band /= max(float((band * inside).max(axis=0).mean()), 1e-6)
+    band = band / max(float((band * inside).max(axis=0).mean()), 1e-6)
     # A line's own band lies wholly in its outline, and near the middle; its neighbours' do not.
     room = cv2.GaussianBlur(inside, (0, 0), sigmaX=2, sigmaY=0.4 * _FINE)
     if course.has_baseline:
@@ -216,7 +219,7 @@ def follow_lines(page: PageInk, courses: list[Course]) -> list[Course]:
         [np.ptp(c.outline[:, 1] - np.interp(c.outline[:, 0], c.u, c.v)) for c in courses]
     )
     pitches = np.array([course.pitch for course in courses])
-    scales = usual * _agreed(pitches / usual, tall / np.median(tall), 1.3)
+    scales = usual * _agreed(pitches / usual, tall / max(np.median(tall), 1), 1.3)
     surveys = [_survey(page, *pair) for pair in zip(courses, scales, strict=True)]
 
     boxed = [s for s, c in zip(surveys, courses, strict=True) if not c.has_baseline]
@@ -239,6 +242,16 @@ def follow_lines(page: PageInk, courses: list[Course]) -> list[Course]:
         size = float(sizes[index])
         followed.append(replace(course, u=survey.u, v=v, pitch=usual * size, height=height * size))
     return followed
+
+
+def other_courses(page: PageInk, course: Course) -> list[Course]:
+    """The bands just above and below a followed course, where its outline has room for them."""
+    survey = _survey(page, course, course.pitch)
+    band = gaussian_filter1d((survey.strokes * survey.inside).mean(axis=1), 0.33 * _FINE)
+    peaks = 1 + np.flatnonzero((band[1:-1] > band[:-2]) & (band[1:-1] >= band[2:]))
+    peaks = peaks[(band[peaks] > 0.4 * band.max()) & (np.abs(survey.dv[peaks]) > course.height)]
+    nearest = sorted(survey.dv[peaks], key=abs)[:2]
+    return [replace(course, v=course.v + offset) for offset in nearest]
 
 
 def _agreed(first: Floats, second: Floats, margin: float) -> Floats:

@@ -11,10 +11,10 @@ from tdcore.folios.ownership import FOREIGN, INKED, Owners
 from tdcore.folios.signs import Sign, form_numbers
 from tdcore.folios.strips import BAND, CORE, Strip
 
-MARGIN = 0.1
+MARGIN = 0.15
 """Ground left round a letter, in heights of the small letters."""
 _GHOST = 0.08  # what remains of a faded stroke
-_SLACK = BAND / 4
+_SLACK = BAND / 6
 
 
 def letter_rows(strips: list[Strip], lines: list[list[Sign]], owners: list[Owners]) -> list[Floats]:
@@ -46,12 +46,12 @@ def letter_boxes(strip: Strip, owners: Owners, edges: Floats, rows: Floats) -> F
     down, across = np.nonzero((strip.ink > INKED) & (owners > 0) & (owners != FOREIGN))
     sign = owners[down, across].astype(int) - 1
     inside = (down >= rows[sign, 0]) & (down < rows[sign, 1])
-    # Each sign's middle, from its top to its bottom, is part of it even where the ink is lost.
-    middles, quarter = (edges[1:] + edges[:-1]) / 2, np.diff(edges) / 4
+    # A sign's own columns and rows count even where they are bare, which keeps the frame steady.
+    middles, half = (edges[1:] + edges[:-1]) / 2, 0.45 * np.diff(edges)
     every = np.arange(len(rows))
     sign = np.concatenate([sign[inside], every, every])
     x, y = strip.to_page(
-        np.concatenate([across[inside] + 0.5, middles - quarter, middles + quarter]),
+        np.concatenate([across[inside] + 0.5, middles - half, middles + half]),
         np.concatenate([down[inside] + 0.5, rows[:, 0], rows[:, 1]]),
     )
     bounds = np.full((4, len(rows)), -np.inf)

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tdcore.arrays import Floats, Pixels
+from tdcore.arrays import Pixels
 from tdcore.corpus.letters import Skipped
 from tdcore.errors import InputError
-from tdcore.folios.alignment import align, realign
-from tdcore.folios.confidence import confidences
 from tdcore.folios.courses import Course, first_course, follow_lines, usual_pitch
 from tdcore.folios.crops import (
     crop_box,
@@ -20,12 +18,11 @@ from tdcore.folios.crops import (
     strip_mask,
     whole_box,
 )
-from tdcore.folios.frames import describe
 from tdcore.folios.layout import Cut, Line
-from tdcore.folios.levelling import line_drops
 from tdcore.folios.outlines import cut_outlines, has_true_outlines
-from tdcore.folios.ownership import share_ink, snap_edges
+from tdcore.folios.ownership import share_ink
 from tdcore.folios.page_ink import PageInk, page_ink
+from tdcore.folios.placing import place_signs
 from tdcore.folios.signs import Sign, page_order, read_signs
 from tdcore.folios.strips import Strip, take_strips
 from tdcore.limits import MAX_LINE_SIGNS, MAX_PAGE_SIGNS
@@ -109,33 +106,22 @@ def _cut_lines(pixels: Pixels, usable: list[_Usable]) -> list[Cut]:
     return cuts
 
 
-def _place(
-    page: PageInk, lines: list[list[Sign]], strips: list[Strip]
-) -> tuple[list[Strip], list[Floats], list[Floats]]:
-    """The levelled strips, the edges of the signs on them, and each sign's confidence."""
-    first = align(lines, [describe(strip.ink) for strip in strips])
-    drops = line_drops(strips, lines, first)
-    strips = [strip.lowered(page, drop) for strip, drop in zip(strips, drops, strict=True)]
-    columns = [describe(strip.ink) for strip in strips]
-    found = realign(lines, columns, first)
-    edges = [snap_edges(s.ink, each.edges) for s, each in zip(strips, found, strict=True)]
-    return strips, edges, confidences(lines, columns, found)
-
-
 def _aligned_cuts(
     pixels: Pixels, page: PageInk, usable: list[_Usable], strips: list[Strip]
 ) -> Iterator[Cut]:
     lines = [each.signs for each in usable]
-    strips, edges, chances = _place(page, lines, strips)
-    owners = list(map(share_ink, (strip.ink for strip in strips), lines, edges))
-    rows = letter_rows(strips, lines, owners)
-    for at, (each, strip) in enumerate(zip(usable, strips, strict=True)):
-        bounds = letter_boxes(strip, owners[at], edges[at], rows[at])
+    placed = place_signs(page, lines, strips)
+    owners = [
+        share_ink(at.strip.ink, line, at.edges) for at, line in zip(placed, lines, strict=True)
+    ]
+    rows = letter_rows([at.strip for at in placed], lines, owners)
+    for each, at, owner, reaches in zip(usable, placed, owners, rows, strict=True):
+        bounds = letter_boxes(at.strip, owner, at.edges, reaches)
         for index, sign in enumerate(each.signs):
             box = whole_box(bounds[index], pixels.shape) if sign.is_letter else None
             if box is not None:
                 untouched = piece(pixels, box)
-                crop = fade(untouched, strip_mask(strip, owners[at], index, box), page.negative)
-                confidence = round(float(chances[at][index]), 3)
+                crop = fade(untouched, strip_mask(at.strip, owner, index, box), page.negative)
+                confidence = round(float(at.confidence[index]), 3)
                 place = each.number, each.positions[index]
                 yield Cut(sign.base, box, confidence, *place, crop, untouched, sign.marks)

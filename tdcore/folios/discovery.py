@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from os.path import commonprefix
 
 from tdcore.corpus.files import Entry, Source, portable_name
 from tdcore.corpus.letters import Skipped
@@ -55,6 +54,11 @@ def _is(name: Name, suffix: str) -> bool:
     return name.suffix.lower() == suffix
 
 
+def _kinship(first: Name, second: Name) -> int:
+    """How many folders hold both files."""
+    return len(set(first.parents) & set(second.parents))
+
+
 class _Photographs:
     """Image files, to be looked up by the names that transcriptions have or give."""
 
@@ -72,7 +76,7 @@ class _Photographs:
         def merit(image: Name) -> tuple[bool, int, int, int, bool]:
             return (
                 len(wanted.parts) > 1 and image.parts[-2:] == wanted.parts[-2:],
-                len(commonprefix([image.parent.parts, source.parent.parts])),
+                _kinship(image, source),
                 len(set(image.parent.parts) & set(source.parent.parts)),
                 -len(image.parts),
                 image.name == wanted.name,
@@ -151,7 +155,7 @@ class _Search:
                 rank = (
                     not any(line.text for line in layout.lines),
                     source not in self.files.given,
-                    -len(commonprefix([source.parent.parts, found[0].parent.parts])),
+                    -_kinship(source, found[0]),
                     source.stem.casefold() != _stem(found[0].name),
                 )
                 claims.append((rank, source, found))

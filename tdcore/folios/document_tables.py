@@ -87,7 +87,7 @@ class DocumentTables:
         return registers
 
     def describe(self, image: Name) -> _Row:
-        """What is said of a page: `FIELDS`, and `document` if a row for the page itself gives it."""
+        """What is said of a page: `FIELDS`, and `document` if the page's own row gives it."""
         described: _Row = {}
         for register in (*self._given, *self._nearby):
             rows = register.find(image)

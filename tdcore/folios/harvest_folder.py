@@ -10,6 +10,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -34,6 +35,7 @@ COLUMNS = (
 _OF_THE_CUT = ("letter", "status", "marks", *Box._fields)
 _OF_THE_RUN = ("file", "confidence", "line", "position", "untouched", "negative")
 _SAME_PLACE, _SAME_LETTER = 0.5, 0.2  # overlaps that mark one letter: any label, or the same label
+_WRITERS, _SHARE = 2, 64  # threads that compress and write crops, and crops to a task
 _UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]|^[.~ ]|[. ]$')
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -112,16 +114,19 @@ class HarvestFolder:
         standing = [row for was in kept for row in self._old[was["file"]]]
         cuts = _unclaimed(cuts, [*standing, *drawn, *gone], kept)
 
-        place = f"{_folder_name(page.document)}/{_folder_name(page.name)}"
+        place = f"{_folder_name(page.document)}/{_folder_name(Path(page.name).stem)}"
         for kind in ("letters", "untouched"):
             (self.folder / kind / place).mkdir(parents=True, exist_ok=True)
         described = {"document": page.document, "page": page.name, **fields}
-        made = [described | self._write_cut(cut, place) for cut in cuts]
+        with ThreadPoolExecutor(_WRITERS) as pool:
+            shares = (cuts[start : start + _SHARE] for start in range(0, len(cuts), _SHARE))
+            written = pool.map(lambda share: [self._write_cut(cut, place) for cut in share], shares)
+            made = [described | row for share in written for row in share]
         rows = [row | edit for row, edit in zip(made, _carried(cuts, spare, edits), strict=True)]
         for was in kept:  # what the user left alone follows the table of hands and dates
             for row in self._old[was["file"]]:
-                row |= {key: cell for key, cell in fields.items() if row.get(key) == was.get(key)}
-            was |= fields
+                row.update({k: cell for k, cell in fields.items() if row.get(k) == was.get(k)})
+            was.update(fields)
         record = {"format": RECORD_FORMAT, "page": page.title, "cuts": [*made, *kept, *gone]}
         path.with_suffix(".new").write_text(json.dumps(record), "utf-8")
 
@@ -222,7 +227,7 @@ class HarvestFolder:
         while True:
             file = f"{stem}.png" if number == 1 else f"{stem}-{number}.png"
             try:
-                with open(f"{self.folder}/{file}", "xb") as stream:
+                with (self.folder / file).open("xb") as stream:
                     stream.write(data)
             except FileExistsError:
                 if not self._is_as_written(file):

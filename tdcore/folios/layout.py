@@ -5,6 +5,8 @@ Points are (x, y) in the photograph's own pixels, upright as a viewer shows it.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import starmap
+from math import log
 from typing import NamedTuple
 
 from tdcore.arrays import Pixels
@@ -30,10 +32,6 @@ def rectangle(x: float, y: float, width: float, height: float) -> Points:
     return (x, y), (x + width, y), (x + width, y + height), (x, y + height)
 
 
-def _scaled(points: Points, across: float, down: float) -> Points:
-    return tuple((x * across, y * down) for x, y in points)
-
-
 @dataclass(frozen=True)
 class Glyph:
     """One letter or ligature, with the outline that a file gives it."""
@@ -55,13 +53,13 @@ class Line:
     glyphs: tuple[Glyph, ...] = ()
     right_to_left: bool = False
 
-    def scaled(self, across: float, down: float) -> "Line":
-        """The same line on a resized page."""
+    def moved(self, move: Callable[[float, float], tuple[float, float]]) -> "Line":
+        """The same line with each of its points moved."""
         return replace(
             self,
-            polygon=_scaled(self.polygon, across, down),
-            baseline=_scaled(self.baseline, across, down),
-            glyphs=tuple(Glyph(g.text, _scaled(g.polygon, across, down)) for g in self.glyphs),
+            polygon=tuple(starmap(move, self.polygon)),
+            baseline=tuple(starmap(move, self.baseline)),
+            glyphs=tuple(Glyph(g.text, tuple(starmap(move, g.polygon))) for g in self.glyphs),
         )
 
 
@@ -73,13 +71,31 @@ class Layout:
     size: tuple[float, float] | None = None
     image_name: str = ""
 
-    def lines_on(self, width: int, height: int) -> tuple[Line, ...]:
-        """The lines in the pixels of a photograph of this size."""
+    def lines_on(self, width: int, height: int, orientation: int = 1) -> tuple[Line, ...]:
+        """The lines in the pixels of a photograph that has this size when it is upright.
+
+        Some programs ignore a photograph's EXIF `orientation`. Their layout lies on its side.
+        """
         if self.size is None or self.size == (width, height):
             return self.lines
-        return tuple(
-            line.scaled(width / self.size[0], height / self.size[1]) for line in self.lines
+        across, down = self.size
+        turned, upright = (
+            abs(log(width / height / ratio)) for ratio in (down / across, across / down)
         )
+        if orientation not in (5, 6, 7, 8) or upright <= turned:
+            return tuple(
+                line.moved(lambda x, y: (x * width / across, y * height / down))
+                for line in self.lines
+            )
+
+        def turn(x: float, y: float) -> tuple[float, float]:
+            left, top = y / down, x / across
+            return (
+                width * (1 - left if orientation in (6, 7) else left),
+                height * (1 - top if orientation in (7, 8) else top),
+            )
+
+        return tuple(line.moved(turn) for line in self.lines)
 
 
 @dataclass(frozen=True)
@@ -107,8 +123,8 @@ class Cut:
     """A letter cut from a page.
 
     `line` counts the page's lines from 1, and `position` the letters of that line from 1.
-    `confidence` runs from 0 to 1. `crop` has the neighbouring strokes faded; `untouched` is the
-    same piece of the photograph as it is. `marks` holds the combining marks written on the letter.
+    `confidence` runs from 0 to 1. `untouched` is the box as it is on the photograph, and `crop`
+    has the neighbouring strokes faded. `marks` holds the combining marks written on the letter.
     """
 
     letter: str

@@ -43,8 +43,8 @@ def line_drops(
 
     drops = []
     ends = np.cumsum([len(line) for line in lines])[:-1]
-    for strip, alignment, votes in zip(strips, found, np.split(match, ends), strict=True):
-        votes = gaussian_filter1d(votes, 1.5, axis=0, mode="constant")
+    for strip, alignment, own in zip(strips, found, np.split(match, ends), strict=True):
+        votes = gaussian_filter1d(own, 1.5, axis=0, mode="constant")
         odds = np.exp(4 * (votes - votes.max(axis=1, keepdims=True)) - 0.3 * shifts**2)
         drop = gaussian_filter1d(odds @ shifts / odds.sum(axis=1), 1.0, mode="nearest")
         drops.append(np.interp(np.arange(strip.ink.shape[1]), alignment.columns(1)[:, 0], drop))

@@ -28,7 +28,8 @@ def has_true_outlines(line: Line) -> bool:
     slivers = widths <= np.maximum(2, 0.08 * np.median(heights))
     overlaps = np.minimum(high[1:, 0], high[:-1, 0]) - np.maximum(low[1:, 0], low[:-1, 0])
     piled = overlaps > 0.7 * np.maximum(widths[1:], widths[:-1])
-    sparse = widths.sum() < 0.35 * (high[:, 0].max() - low[:, 0].min())
+    are_slices = len(glyphs) > 3 and np.ptp(heights) <= 1
+    sparse = widths.sum() < (0.6 if are_slices else 0.35) * (high[:, 0].max() - low[:, 0].min())
     return not (slivers.mean() > 0.15 or piled.sum() > 0.1 * len(glyphs) or sparse)
 
 

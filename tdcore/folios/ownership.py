@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
 
 from tdcore.arrays import Floats
 from tdcore.folios.signs import Sign
@@ -16,16 +15,7 @@ INKED = 0.35
 
 _SQUARE = np.ones((3, 3), np.uint8)
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-_OVERHANG = LETTER * 2 // 3  # how far an ascender or a descender may reach over its neighbours
-
-
-def snap_edges(ink: Floats, edges: Floats) -> Floats:
-    """Move each edge between signs a little, to the column where it cuts the least ink."""
-    mass = gaussian_filter1d(ink[CORE].mean(axis=0), 0.6)
-    moves = np.arange(-3, 4)
-    options = np.clip(edges.astype(int)[:, None] + moves, 0, len(mass) - 1)
-    cost = mass[options] + 0.03 * (options + 0.5 - edges[:, None]) ** 2
-    return np.maximum.accumulate(options[np.arange(len(edges)), cost.argmin(axis=1)] + 0.5)
+_OVERHANG = LETTER // 2  # how far an ascender or a descender may reach over its neighbours
 
 
 def _other_lines(ink: Floats) -> NDArray[np.bool_]:
@@ -49,17 +39,20 @@ def share_ink(ink: Floats, signs: list[Sign], edges: Floats) -> Owners:
     is_sign = np.array([False, *(sign.base != " " for sign in signs), False])
     span = np.where(is_sign[under], under, 0).astype(np.uint16)
     padded = np.concatenate([[-np.inf], edges, [np.inf]])
-    depth = np.minimum(columns - padded[under], padded[under + 1] - columns)
-    inner = np.where(depth >= np.minimum(1.5, np.diff(padded)[under] / 3), span, 0)
 
     inked = ink > INKED
     owners = np.zeros(ink.shape, np.uint16)
-    owners[CORE] = inner * inked[CORE]
-    raised = np.array([False, *(sign.is_raised for sign in signs), False])[under]
-    above = slice(CORE.start - 2 * BAND // 3, CORE.start)
-    owners[above] = inner * raised * inked[above]
+    owners[CORE] = span * inked[CORE]
     others = _other_lines(ink)
     owners[others] = inked[others] * np.uint16(FOREIGN)
+    above = slice(CORE.start - BAND // 2, CORE.start)
+    below = slice(CORE.stop, CORE.stop + BAND // 2)
+    for rows, reaches in (
+        (above, [sign.is_raised or sign.rises > 0 for sign in signs]),
+        (below, [sign.falls > 0 for sign in signs]),
+    ):
+        own = span * np.array([False, *reaches, False])[under] * inked[rows]
+        owners[rows] = np.where(own > 0, own, owners[rows])
     _spread(owners, ink > 0.6, 4)
     _spread(owners, inked, 10)
     _spread(owners, ink > 0.15, 5)  # hairlines
@@ -70,7 +63,7 @@ def share_ink(ink: Floats, signs: list[Sign], edges: Floats) -> Owners:
     index = np.minimum(owners, len(edges))
     start, stop = (bound.astype(np.float32)[index] for bound in (padded[:-1], padded[1:]))
     reach = np.full((ROWS, 1), _OVERHANG, np.float32)
-    reach[CORE] = LETTER // 4
+    reach[CORE] = 1.5
     astray = (owners > 0) & ((columns < start - reach) | (columns > stop + reach))
     owners[astray | (inked & (owners == 0))] = FOREIGN
     _spread(owners, np.ones(ink.shape, bool), 2)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from tdcore.corpus.files import Entry, Listing, Source, list_files, portable_name
 from tdcore.corpus.letters import Skipped
@@ -36,11 +37,15 @@ def _children(folder: Path) -> list[Path]:
     return []
 
 
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 def _files_in(folder: Path) -> Iterator[tuple[Name, Entry]]:
     for path in _children(folder):
         with suppress(OSError):
             if path.is_file():
-                yield _name(path), Entry(path.stat().st_size, partial(open, path, "rb"))
+                yield _name(path), Entry(path.stat().st_size, partial(_open, path))
 
 
 @dataclass
@@ -106,7 +111,7 @@ def gather_files(source: Source) -> PageFiles:
         return files
     for given in [source] if isinstance(source, str | Path) else source:
         listing = list_files(given)
-        path = Path(os.path.abspath(given))
+        path = Path(os.path.normpath(Path(given).absolute()))  # links keep the names they have
         if path.is_dir() or path.suffix.lower() == ".zip":
             top = _name(path if path.is_dir() else path.with_suffix(""))
             files.add(listing, top if listing.name == top.name else top / listing.name)

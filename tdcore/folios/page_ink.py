@@ -30,14 +30,18 @@ class PageInk:
 
 
 def _is_negative(grey: Pixels, outlines: list[Floats], pitch: float) -> bool:
-    """Strokes are thinner than the ground between them, so they skew the greys their way."""
+    """Whether ink is the lighter: lines are lighter than their margins, and skewed to light.
+
+    Strokes are thinner than the ground between them, so they skew a line's greys their way.
+    """
     size = max(3, round(3 * pitch))
     detail = cv2.subtract(grey, cv2.blur(grey, (size, size)), dtype=cv2.CV_32F)
     written = np.zeros(grey.shape, np.uint8)
     for outline in outlines:
         cv2.fillPoly(written, [np.round(outline).astype(np.int32)], (1,))
-    values = np.asarray(detail)[::2, ::2][written[::2, ::2] > 0]
-    if not values.size:
+    inside, greys = written[::2, ::2] > 0, grey[::2, ::2]
+    values = np.asarray(detail)[::2, ::2][inside]
+    if not values.size or (not inside.all() and greys[inside].mean() < np.median(greys[~inside])):
         return False
     values -= values.mean()
     return bool(np.mean(values * values * values) > 0.25 * values.std() ** 3)
@@ -53,9 +57,8 @@ def page_ink(pixels: Pixels, outlines: list[Floats], pitch: float) -> PageInk:
     step = max(1, int(pitch / _WORKING_PITCH), -(-max(grey.shape) // 32000))
     step = min(step, *grey.shape)
     height, width = grey.shape[0] // step, grey.shape[1] // step
-    grey = cv2.resize(
-        grey[: height * step, : width * step], (width, height), interpolation=cv2.INTER_AREA
-    )
+    whole = grey[: height * step, : width * step]
+    grey = np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
     pitch /= step
     negative = _is_negative(grey, [(o - (left, top)) / step for o in outlines], pitch)
     if negative:

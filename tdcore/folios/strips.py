@@ -38,7 +38,7 @@ class Strip:
         return _to_page(self.course, self.slant, columns, rows)
 
     def from_box(self, box: Box) -> Floats:
-        """The (2, 3) affine map from the pixels of a small box on the page to those of the strip."""
+        """The (2, 3) affine map from the pixels of a small box to those of the strip."""
         course = self.course
         cos, sin = course.direction
         x, y = box.x + 0.5, box.y + 0.5
