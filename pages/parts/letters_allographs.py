@@ -59,12 +59,13 @@ def _verdict(proposal: Proposal, refused: bool) -> str:
     if refused:
         return "You have kept this label as one form."
     if not proposal.clear:
-        return "These letters shade into each other, so no split is proposed. This is the best cut."
+        return (
+            "No split is proposed: these letters shade into each other, or differ only from hand "
+            "to hand. This is the best cut."
+        )
     words = "These letters fall into two distinct forms."
     if proposal.documents > 1:
-        words += f" Of {proposal.documents} documents, {proposal.documents_with_both} use both"
-        rare = 4 * proposal.documents_with_both < proposal.documents
-        words += ": the difference may be one of hand or period." if rare else "."
+        words += f" Both occur in {proposal.documents_with_both} of {proposal.documents} documents."
     return words
 
 

@@ -41,6 +41,9 @@ def open_letters(name: str, project: Project | None) -> Letters:
         corpus = corpora.load_corpus(name)
         return Letters(corpus, None, corpus.digest)
     version = f"{name} {project.revision}"
+    if (earlier := st.session_state.get("letters:version", version)) != version:
+        jobs.forget(("all letters", earlier))
+    st.session_state["letters:version"] = version
     corpus = jobs.compute(
         ("all letters", version), lambda progress: project.corpus(True, progress), f"Opening {name}"
     )

@@ -31,9 +31,8 @@ def draw(letters: Letters) -> None:
     with controls:
         group = _choose_group(by, overview)
     if group:
-        rows = np.flatnonzero(groups == group)
         with controls:
-            rows = _choose_status(letters, rows)
+            rows = _choose_status(letters, np.flatnonzero(groups == group))
         _sheet(letters, by, group, rows)
     else:
         _overview(letters, by, overview)

@@ -60,11 +60,14 @@ def opinion_key(corpus: Corpus) -> str:
 
 
 def second_opinion(corpus: Corpus, progress: Progress = silent) -> SecondOpinion:
-    """Read the accepted, labelled letters with TD-neurons trained on other documents."""
+    """Read the accepted, labelled letters with TD-neurons trained on the others.
+
+    Letters are held out, not documents: a whole unfamiliar hand would otherwise fill the queue.
+    """
     letters = corpus.take((corpus.labels != "") & (status(corpus) == "accepted"))
     classes = np.unique(letters.labels)
     try:
-        splits = folds(letters, 5)
+        splits = folds(letters, 5, by_document=False)
     except InputError:
         return SecondOpinion(np.array([], str), classes, np.empty((0, len(classes))))
     points = replace(letters, images=stroke_points(letters.images, part(progress, 0, 0.4)))
@@ -94,6 +97,9 @@ def _from_models(corpus: Corpus, opinion: SecondOpinion) -> list[pd.DataFrame]:
     low, high = np.percentile(remoteness, [25, 75])
     remote = remoteness > high + _FENCE * (high - low)
     wrong = (lead > _LEAD) & ~remote
+    # A rare label has a poor model, so its letters lose more easily.
+    examples = np.bincount(codes)[codes]
+    lead *= examples / (examples + 10)
     winners = opinion.classes[costs.argmin(axis=1)][wrong]
     return [
         _entries(
@@ -148,8 +154,8 @@ def review_queue(corpus: Corpus, opinion: SecondOpinion | None = None) -> pd.Dat
     ]
     found = [
         _entries(waiting, WAITING, doubts, extra["confidence"].fillna(1).to_numpy()[waiting]),
-        *([] if opinion is None else _from_models(corpus, opinion)),
         *_from_crops(corpus),
+        *([] if opinion is None else _from_models(corpus, opinion)),
     ]
     queue = pd.concat(found, ignore_index=True).drop_duplicates("row")
     settled = (state == "excluded") | (

@@ -207,7 +207,7 @@ def _interval(text: str, start: str, end: str) -> Years | None:
         return parse_date(text)
     first, last = (parse_date(cell) if cell else Years(None, None) for cell in (start, end))
     if first is None or last is None or (first.first and last.last and first.first > last.last):
-        return None
+        return parse_date(text)
     return Years(first.first, last.last)
 
 

@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,6 +28,7 @@ from tdcore.limits import MAX_ROWS
 CREDIT_FILE = "CREDIT.txt"
 STATUSES = ("accepted", "doubtful", "excluded")
 
+_TEXTS_TRIED = 20
 _FIELDS = [*SYNONYMS, "where"]
 _OF_DOCUMENT = ("hand", "script", "region", "date", "date_from", "date_to")
 _NUMBERS = ("x", "y", "width", "height", "confidence")
@@ -48,15 +50,26 @@ def is_table(name: str) -> bool:
     return name.lower().endswith(TABLE_SUFFIXES)
 
 
+def _read_entry(listing: Listing, name: str, encoding: str | None) -> Table:
+    check_table_size(listing.entries[name].size)
+    return read_table(listing.entries[name].read(), name, encoding)
+
+
 def find_tables(listing: Listing, encoding: str | None = None) -> tuple[list[Table], list[Skipped]]:
     """The tables in a listing, and those that could not be read."""
     tables, skipped = [], []
     for name in filter(is_table, listing.entries):
         try:
-            check_table_size(listing.entries[name].size)
-            tables.append(read_table(listing.entries[name].read(), name, encoding))
+            tables.append(_read_entry(listing, name, encoding))
         except InputError as error:
             skipped.append(Skipped(name, str(error)))
+    # Excel gives tab-separated tables the same extension as notes and transcriptions.
+    texts = [name for name in listing.entries if name.lower().endswith(".txt")]
+    for name in sorted(texts, key=lambda name: name.count("/"))[:_TEXTS_TRIED]:
+        with suppress(InputError):
+            table = _read_entry(listing, name, encoding)
+            if "file" in table.columns and len(table.columns) > 1:
+                tables.append(table)
     return tables, skipped
 
 
@@ -124,7 +137,7 @@ def _listed(tables: Sequence[Table], images: Sequence[str], result: Description)
         for name in images
         if name not in claims and name not in accounted
     ]
-    return [row for name, them in claims.items() if (row := _combined(name, them, result))]
+    return list(filter(None, (_combined(name, them, result) for name, them in claims.items())))
 
 
 def _folders(name: str) -> tuple[str, str]:
@@ -232,7 +245,8 @@ def describe(
     ]
     result = Description(skipped=[*listing.skipped, *unusable])
     result.notes += [note for table in tables for note in table.notes]
-    images = [name for name in listing.entries if not is_table(name) and name != CREDIT_FILE]
+    others = {CREDIT_FILE, *(table.name for table in tables)}
+    images = [name for name in listing.entries if not is_table(name) and name not in others]
     if letter_tables := _letter_tables(tables, result):
         rows = _listed(letter_tables, images, result)
         result.notes += [note for table in letter_tables for note in _unheeded(table)]

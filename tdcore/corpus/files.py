@@ -145,7 +145,7 @@ def _list_zip(source: Path | IO[bytes], name: str) -> Listing:
 
 
 def _file_entry(path: str | Path, size: int) -> Entry:
-    return Entry(size, partial(open, path, "rb"))
+    return Entry(size, lambda: Path(path).open("rb"))
 
 
 def _list_folder(top: Path) -> Listing:

@@ -95,9 +95,8 @@ def _explained(error: sqlite3.DatabaseError, name: str) -> Exception:
         return InputError(f"{name} is missing or read-only. Copy it to a folder of your own.")
     if code.startswith("SQLITE_TOOBIG"):
         return InputError(f"One of the files is too large to keep in a project. {_UNSAVED}")
-    if type(error) is sqlite3.DatabaseError or (
-        isinstance(error, sqlite3.OperationalError) and not code
-    ):
+    unreadable = isinstance(error, sqlite3.OperationalError) and code in ("", "SQLITE_ERROR")
+    if unreadable or type(error) is sqlite3.DatabaseError:
         return InputError(f"{name} is damaged ({error}). It has been left as it is.")
     return error
 

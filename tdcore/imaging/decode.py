@@ -142,7 +142,9 @@ def _decode(stream: IO[bytes], longest: int | None) -> Pixels:
             image.draft(None, (longest, longest))
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
-        pixels = _pixels(image)
+        factor = max(image.size) // longest if longest and image.mode in ("L", "RGB") else 0
+        plain = factor > 1 and not image.has_transparency_data
+        pixels = _pixels(image.reduce(factor) if plain else image)
     if longest and max(pixels.shape[:2]) > longest:
         import cv2
 

@@ -41,7 +41,7 @@ def negative_evidence(thumbnails: Pixels) -> Floats:
     Inverting a crop changes the sign.
     """
     batches = np.array_split(thumbnails, len(thumbnails) // _BATCH + 1)
-    return np.concatenate([_evidence(batch) for batch in batches if len(batch)] or [[]])
+    return np.concatenate([_evidence(batch) for batch in batches if len(batch)] or [np.empty(0)])
 
 
 def _standardised(thumbnails: Pixels) -> Floats:
@@ -80,7 +80,8 @@ def find_negatives(thumbnails: Pixels, documents: Labels) -> tuple[Bools, Bools]
             signs[rows] = -1
         leaning[rows] = median > _LEANING / 2
     against = evidence * signs
-    odd = against > _CERTAIN
-    odd |= _better_inverted(thumbnails, signs, against > _SUSPECT, against < -_LEANING)
+    misshapen = _better_inverted(thumbnails, signs, against > _LEANING, against < -_LEANING)
+    odd = (against > _CERTAIN) | (misshapen & (against > _SUSPECT))
     negative = (signs < 0) != odd
-    return negative, ~negative & (leaning | (evidence > 2 * _LEANING))
+    doubted = leaning | (evidence > 2 * _LEANING) | (misshapen & (evidence > _LEANING))
+    return negative, doubted & ~negative

@@ -115,7 +115,7 @@ def test_import_with_a_preview_then_correct_undo_and_reload(app, page, crops):
     saved = download.value.path().read_bytes()
     upload = {"name": "moved.tdproject", "mimeType": "application/octet-stream", "buffer": saved}
     page.locator("input[type=file]").set_input_files(upload)
-    page.get_by_role("button", name="Open", exact=True).last.click()
+    page.get_by_label("Open it as").press("Enter")
     expect(page.get_by_text("Opened moved.")).to_be_visible()
     assert Project(path.with_stem("moved")).corpus().digest == project.corpus().digest
 

@@ -109,6 +109,17 @@ def test_two_letters_under_one_label_are_told_apart(greek):
     assert sum(each.clear for each in proposals) < len(proposals) / 2
 
 
+def test_forms_within_a_hand_are_proposed_and_differences_of_hand_are_not(data_folder):
+    papyri = load_dataset("hell-char")
+    rows = [np.flatnonzero(papyri.labels == label)[:60] for label in "οχ"]
+    letters = papyri.take(np.concatenate(rows))
+    by_hand = changed(letters, letter="s", document=np.repeat([*"PQRS"], 30))
+    assert not propose_splits(by_hand)[0].clear
+    (mixed,) = propose_splits(changed(letters, letter="s", document=np.tile([*"PQ"], 60)))
+    assert mixed.clear
+    assert all(abs(np.mean(form.rows < 60) - 0.5) > 0.4 for form in mixed.forms)
+
+
 def test_noise_and_copies_are_not_split():
     corpus = plain(letter=["a"] * 60 + ["b"] * 20)
     corpus.images[60:] = corpus.images[60]

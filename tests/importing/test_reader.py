@@ -115,6 +115,13 @@ def test_a_table_in_each_folder_and_a_table_as_the_corpus(folder_of):
     assert rows(open_corpus(folder / "p/old.csv"), "letter") == [("1.png", "z")]
 
 
+def test_excels_tab_separated_text_is_a_table_but_notes_are_not(folder_of):
+    table = "File\tLabel\r\n1.png\tα\r\n".encode("utf-16")
+    corpus = open_corpus(folder_of({"1.png": 1, "list.txt": table, "notes.txt": "See 1.png"}))
+    assert rows(corpus, "letter") == [("1.png", "α")]
+    assert list(reasons(corpus)) == ["notes.txt"]
+
+
 def test_a_broken_table_is_never_passed_over_in_silence(folder_of):
     with pytest.raises(InputError, match=r"t\.csv: No column of file names"):
         open_corpus(folder_of({"crops/1.png": 1, "t.csv": "id,letter\n1,a"}))
