@@ -172,7 +172,7 @@ def _table_2_claims(rows: list[Row]) -> list[Claim]:
     rival = min((row for row in others if row.verdict), key=lambda row: row.measured)
     return [
         Claim(
-            "Kernel densities with tangents make the fewest errors of these systems.",
+            "Kernel densities with tangents make the fewest errors of the published systems.",
             bagged.measured <= rival.measured,
             _figures(bagged, rival),
         )
@@ -208,9 +208,9 @@ PAPER = Paper(
     "Recognition”.",
     "usps",
     "The data are the paper's own. It does not give its variance floor, kernel width, smoothing "
-    "or way of bagging: those are ours, chosen on the training images. “Ours” is each classifier with its "
-    "defaults, which also align the digits by their moments. A quick run leaves out virtual data, "
-    "and most of “Ours”.",
+    "or way of bagging: those are ours, chosen on the training images. “Ours” is each classifier "
+    "with its defaults, which also align the digits by their moments. A quick run leaves out "
+    "virtual data, and most of “Ours”.",
     (
         _experiment(
             "Table 1: covariance structures",
