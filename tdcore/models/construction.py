@@ -149,12 +149,18 @@ class Construction:
         If `automatic`, stop once held-out accuracy has stopped rising. Returns the family: the
         settled neurons with 0, 1, 2, ... tangents.
         """
-        start, steepness = self.means[:, None], self._first_steepness()
+        start, steepness, first = self.means[:, None], self._first_steepness(), self.objective
+        if isinstance(first, Competitive):
+            # A centroid that competes freely leaves its letters, and no tangent can bring it back.
+            first = replace(first, pull=1.0, steps=3)
         for running_means in self._running_means():
             net = self.everything.net(running_means)[0]
             at = Iterate(running_means, self.objective.score(net, steepness), net, steepness)
             yield self._snapshot("centroid", at)
-        path = self.objective.descend(self.everything, start, steepness, 0.2 * self.scale)
+        path = (
+            replace(at, loss=self.objective.score(at.net, at.steepness))
+            for at in first.descend(self.everything, start, steepness, 0.2 * self.scale)
+        )
         last, net = yield from self._watch("centroid", path)
         family = [last]
         # Snapshots share this array, so that a whole run takes little more memory than a model.

@@ -15,7 +15,7 @@ _MOST_COPIES = 60
 """Of one letter: more teach nothing new."""
 _FEWEST_A_CLASS = 30
 _MOST_VALUES = 50_000_000
-_EPOCHS = 4
+_EPOCHS = 5
 
 
 class Copier:

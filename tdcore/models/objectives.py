@@ -75,7 +75,7 @@ class Competitive:
     own: Bools
     beta: float
     pull: float
-    steps: int = 5
+    steps: int = 7
 
     def first_steepness(self, net: Floats) -> Floats:
         """All neurons share one scale."""

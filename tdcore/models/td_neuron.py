@@ -93,7 +93,7 @@ class TDNeuronClassifier(TangentModelClassifier):
         polish: bool = True,
         n_neurons: int = 1,
         beta: float = 8.0,
-        pull: float = 0.015,
+        pull: float = 0.005,
     ) -> None:
         self.n_tangents = n_tangents
         self.objective = objective
