@@ -48,7 +48,10 @@ def take_lesson(url: str, seed: int, pause: tuple[float, float]) -> Visit:
             waits.append((f"{page or 'start'}: open", visitor.open(page)))
             visitor.watch(rng.uniform(*pause))
             for label in controls:
-                waits.append((f"{page}: {label}", visitor.use(label, rng)))
+                try:
+                    waits.append((f"{page}: {label}", visitor.use(label, rng)))
+                except LookupError as missing:
+                    visitor.errors.append(str(missing))
                 visitor.watch(rng.uniform(*pause))
     return Visit(waits, visitor.errors)
 
@@ -65,7 +68,7 @@ def main() -> None:
         ThreadPoolExecutor(args.visitors) as pool,
     ):
         if not args.cold:
-            take_lesson(app.url, -1, pause=(0.2, 0.2))
+            take_lesson(app.url, -1, pause=(1, 1))
         server, start = psutil.Process(app.pid), time.perf_counter()
         processor = -sum(server.cpu_times()[:2])
         lessons = [

@@ -14,7 +14,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
 PATIENCE = 300
-"""Seconds to wait for the server to say anything."""
+"""Seconds after which a visitor gives up waiting for one page, with a TimeoutError."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,8 @@ class Visitor:
         while any(
             getattr(w, "id", "").endswith("jobs:cancel") for _, w, _ in self._elements.values()
         ):
+            if time.perf_counter() - start > PATIENCE:
+                raise TimeoutError(f"The page “{self.page}” was not complete after {PATIENCE} s.")
             self._poll()
         return Wait(answered, time.perf_counter() - start)
 

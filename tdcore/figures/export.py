@@ -15,6 +15,7 @@ MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/p
 # Drawing changes a figure, and a cached one may be asked for by two visitors at once.
 _DRAWING = threading.Lock()
 _SCREEN_DPI = 150
+_SCREEN_PIXELS = 1440  # Streamlit shrinks a wider picture again at every click
 _on_screen: WeakKeyDictionary[Figure, bytes] = WeakKeyDictionary()
 
 
@@ -29,5 +30,6 @@ def figure_bytes(figure: Figure, kind: str, dpi: int = 300) -> bytes:
 def screen_png(figure: Figure) -> bytes:
     """The figure as a page shows it. It is drawn once, so it must not be changed afterwards."""
     if figure not in _on_screen:
-        _on_screen[figure] = figure_bytes(figure, "png", _SCREEN_DPI)
+        dpi = min(_SCREEN_DPI, int(_SCREEN_PIXELS / figure.get_figwidth()))
+        _on_screen[figure] = figure_bytes(figure, "png", dpi)
     return _on_screen[figure]
