@@ -154,7 +154,7 @@ def test_a_page_has_its_ink_in_its_boxes(book):
 def test_the_example_has_a_transcribed_page_of_each_book_and_one_book_to_date(tmp_path):
     table = read_table(write_example(tmp_path) / "documents.csv").frame
     assert (table["date"] == "").sum() == (table["hand"] == "").sum() == 1
-    assert table["script"].nunique() == 5
+    assert table["hand"].value_counts().tolist() == [2] * 6 + [1]
     for document in table["document"]:
         (image,) = (tmp_path / document).glob("*.jpg")
         alto = ElementTree.parse(image.with_suffix(".xml"))

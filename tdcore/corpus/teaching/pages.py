@@ -36,8 +36,8 @@ _WORDS = re.findall(
 )
 
 EXAMPLE_UNDATED = 29
-EXAMPLE_DATED = (2, 7, 12, 14, 19, 24, 26, 28, 30, 35, 38, 46)
-"""The example's books, by number. The undated one's scribe also wrote two of the others."""
+EXAMPLE_DATED = (1, 3, 7, 9, 13, 15, 22, 24, 28, 30, 34, 36)
+"""The example's books, by number: two each by six scribes, one of whom wrote the undated one."""
 
 
 @dataclass(frozen=True)
