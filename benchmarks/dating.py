@@ -36,7 +36,7 @@ def halves(corpus: Corpus, values: pd.Series, form: str = ".0%") -> str:
 def dated(reference: Corpus, query: Corpus) -> pd.DataFrame:
     """Each query document's answer and error. A refusal is charged the median guess's error."""
     table = pd.DataFrame([answer.record() for answer in date_documents(reference, query)])
-    table = table.set_index("document")[["year", "low", "high"]].astype(float)
+    table = table.set_index("document").sort_index()[["year", "low", "high"]].astype(float)
     truth = query.table.groupby("document")["date_from"].first()
     guess = reference.table.groupby("document")["date_from"].first().median()
     return table.assign(
@@ -140,7 +140,7 @@ def speed_rows(papyri: Corpus, dater: Dater, preparing: float) -> Iterator[Row]:
     _, seconds = timed(lambda: dater.date(split_queries(papyri, one, for_dating=True)[0]).record())
     yield "A query against a prepared reference", "1 s", f"{seconds:.2f} s"
     start = time.perf_counter()
-    SVR().fit(shape_features(papyri)[::2], papyri.table["date_from"][::2])
+    SVR().fit(shape_features(papyri, np.arange(0, len(papyri), 2)), papyri.table["date_from"][::2])
     ratio = (time.perf_counter() - start) / preparing
     yield (
         "Fitting with validation, against one RBF SVR fit to half",

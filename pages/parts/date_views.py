@@ -90,6 +90,6 @@ def show_trust(answer: Answer, by_region: pd.DataFrame | None, key: Hashable, sh
         else:
             show.table(trust.table, "controls table")
     with st.expander("The method"):
-        st.markdown(captions.methods(answer))
+        st.markdown(captions.methods([answer]))
         if isinstance(answer, DateAnswer):
             show.table(answer.dater.held_out.round(), "held-out dates table")

@@ -1,17 +1,9 @@
 """Rank a reference's hands for each document, and name a match where there is one."""
 
-from __future__ import annotations
-
 import argparse
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 from tdcore.commands import verdicts
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tdcore.analysis.paleography.attribution import HandAnswer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,19 +13,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tdcore.analysis.paleography.attribution import attribute_documents
 
-    verdicts.run(args, attribute_documents, _table)
+    verdicts.run(args, attribute_documents, _line)
 
 
-def _table(answers: Sequence[HandAnswer]) -> pd.DataFrame:
-    import pandas as pd
-
-    return pd.DataFrame(
-        {
-            "document": answer.query.name,
-            "letters": answer.letters,
-            "match": answer.match or "",
-            "nearest hands": ", ".join(answer.ranking["hand"][:3]),
-            "declined": answer.declined or "",
-        }
-        for answer in answers
-    )
+def _line(record: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "document": record["document"],
+        "letters": record["letters"],
+        "match": record["match"] or "",
+        "nearest hands": ", ".join(record["ranking"][:3]),
+        "declined": record["declined"] or "",
+    }

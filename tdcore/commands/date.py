@@ -1,17 +1,9 @@
 """Date documents against a reference of dated ones, with an 80% interval."""
 
-from __future__ import annotations
-
 import argparse
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 from tdcore.commands import verdicts
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tdcore.analysis.paleography.dating import DateAnswer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,12 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tdcore.analysis.paleography.dating import date_documents
 
-    verdicts.run(args, date_documents, _table)
+    verdicts.run(args, date_documents, _line)
 
 
-def _table(answers: Sequence[DateAnswer]) -> pd.DataFrame:
-    import pandas as pd
-
-    columns = ["document", "letters", "year", "low", "high", "declined"]
-    table = pd.DataFrame([answer.record() for answer in answers], columns=columns, dtype=object)
-    return table.where(table.notna(), "")
+def _line(record: dict[str, Any]) -> dict[str, Any]:
+    columns = ("document", "letters", "year", "low", "high", "declined")
+    return {name: "" if record[name] is None else record[name] for name in columns}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,6 @@ from tdcore.errors import InputError
 from tdcore.progress import part
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from tdcore.corpus.letters import Corpus
 
 
@@ -37,11 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser, reference: str) -> None:
 
 def run(
     args: argparse.Namespace,
-    judge: Callable[..., Sequence[Any]],
-    tabulate: Callable[[Sequence[Any]], pd.DataFrame],
+    judge: Callable[..., Iterable[Any]],
+    line: Callable[[dict[str, Any]], dict[str, Any]],
 ) -> None:
-    """Open both corpora, `judge` the query's documents, and print the answers."""
-    import unicodedata
+    """Open both corpora, `judge` the query's documents, and print each answer's `line`."""
+    import pandas as pd
 
     from tdcore.analysis.paleography.queries import only_documents
     from tdcore.analysis.paleography.trust import trust_in
@@ -60,15 +59,21 @@ def run(
             report_skipped(corpus)
         if args.document:
             query = only_documents(query, args.document)
-        answers = judge(reference, query, leave_out, part(progress, 0.4, 1))
+        records, answers, summary = [], [], ""
+        for answer in judge(reference, query, leave_out, part(progress, 0.4, 1)):
+            records.append(answer.record())
+            summary = summary or trust_in(answer).summary
+            if args.report:
+                answers.append(answer)
+    records.sort(key=lambda record: record["document"])
     if args.json:
-        print_json([answer.record() for answer in answers])
+        print_json(records)
     else:
-        print_table(tabulate(answers))
-        for answer in answers:
-            for words in filter(None, (answer.advice, *answer.query.notes, *answer.cautions)):
-                warn(f"{answer.query.name}: {words}")
-        warn(trust_in(answers[0]).summary)
+        print_table(pd.DataFrame(map(line, records), dtype=object))
+        for record in records:
+            for words in filter(None, (record["advice"], *record["notes"])):
+                warn(f"{record['document']}: {words}")
+        warn(summary)
     if args.report:
         _write_report(args.report, answers, reference, leave_out)
 

@@ -1,6 +1,6 @@
 """Who wrote a document: the hands in order, and a match only where the evidence supports one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -95,7 +95,7 @@ class Attributor:
         scores, strangers = self.models.judge(shapes, whole_query(shapes))
         order = np.argsort(-scores[0], kind="stable")
         declined, advice = self._objection(query, shapes, scores, strangers)
-        needed = scores.max() - leads(scores, strangers)[0] + self.bar.at(len(shapes))
+        needed = float(scores.max() - leads(scores, strangers)[0]) + self.bar.at(len(shapes))
         return HandAnswer(
             query,
             self,
@@ -105,7 +105,7 @@ class Attributor:
             declined,
             advice,
             () if declined else self._cautions(),
-            None if declined in (TOO_FEW, TOO_FEW_HANDS, OUT_OF_RANGE) else float(needed),
+            None if declined in (TOO_FEW, TOO_FEW_HANDS, OUT_OF_RANGE) else max(needed, 0.0),
             self._evidence(query, shapes, *order[:2]),
         )
 
@@ -120,16 +120,16 @@ class Attributor:
                 f"{first} is the nearer, but it takes at least {LEAST_HANDS} hands to learn how "
                 "near a stranger comes. Add other hands of the same script."
             )
-        if self.familiarity.strangeness(shapes) > FOREIGN:
+        if self.familiarity.strangeness(shapes, query.model_labelled) > FOREIGN:
             return OUT_OF_RANGE, (
                 "Its letters are unlike those of any hand here. Add hands in its kind of script, "
                 "and check that its letters are cut and labelled as the reference's are."
             )
         bar = self.bar.at(len(shapes))
-        if leads(scores, strangers)[0] > bar:
-            return None, ""
         best, runner_up, third = -np.sort(-scores[0])[:3]
-        if leads(scores, strangers, rival=2)[0] > bar and best - runner_up < runner_up - third:
+        if leads(scores, strangers)[0] > bar and best > 0:
+            return None, ""
+        if leads(scores, strangers, 2)[0] > bar and best - runner_up < runner_up - max(third, 0):
             return TWO_ALIKE, (
                 f"{first} and {second} both stand out from the rest. If they are one scribe, give "
                 "them one name in the hand column; if not, cut more of the letters that part them."
@@ -189,7 +189,7 @@ def prepare_attribution(
 
 def attribute_documents(
     reference: Corpus, query: Corpus, leave_out: Collection[str] = (), progress: Progress = silent
-) -> list[HandAnswer]:
+) -> Iterator[HandAnswer]:
     """Rank the reference's hands for each document of the query."""
     return answer_queries(
         split_queries(reference, query, for_dating=False, progress=part(progress, 0, 0.1)),

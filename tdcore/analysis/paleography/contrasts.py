@@ -126,7 +126,7 @@ def contrast_groups(
         left, right = (rows[corpus.labels[rows] == letter] for rows in (ours, theirs))
         rows = np.concatenate([left, right])
         is_second = np.arange(len(rows)) >= len(left)
-        margins = held_out_margins(shape_features(corpus)[rows], is_second, units[rows])
+        margins = held_out_margins(shape_features(corpus, rows), is_second, units[rows])
         low, high = (margins[side & ~np.isnan(margins)] for side in (~is_second, is_second))
         if min(len(low), len(high)) < 2:
             continue

@@ -20,13 +20,13 @@ from tdcore.models.subspace import squared_lengths
 
 DIMENSIONS = 80
 PERIODS = 12
-WIDTHS = (0.9, 1.8)
+WIDTHS = (0.6, 1.3)
 """Widths of a period, in units of the dates' spread over the cube root of their number."""
 SHARPNESS = np.geomspace(12, 400, 8)
 """How decisively the period that fits best wins. Held-out documents choose among these."""
 RIDGES = (0.03, 0.5)
 
-_DAMPING = 1.5
+_DAMPING = 2.0
 _PRIOR_SPREAD, _PRIOR_MEAN = 24.0, 2.0
 _PATH, _PATH_WEIGHTS = np.polynomial.legendre.leggauss(64)
 
@@ -94,8 +94,8 @@ class PeriodModels:
             residuals = shapes.vectors[rows, :DIMENSIONS] - self.centroids[letter][:, None]
             net = squared_lengths(residuals @ self.whiteners[letter].swapaxes(1, 2))
             costs[rows] = np.log(net.T + 1e-6) + self.volumes[letter]
-        costs = costs.reshape(len(shapes), len(WIDTHS), PERIODS)
-        return costs.mean(axis=2, keepdims=True) - costs
+        by_width = costs.reshape(len(shapes), len(WIDTHS), PERIODS)
+        return by_width.mean(axis=2, keepdims=True) - by_width
 
     def votes(self, support: Floats) -> Floats:
         """Each period's share of the vote, (..., widths, sharpness, PERIODS), for mean support."""

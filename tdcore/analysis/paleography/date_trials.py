@@ -79,8 +79,11 @@ def _blend(errors: Floats, documents: int) -> Floats:
 
 
 def conformal_level(documents: int) -> float:
-    """The quantile of held-out errors that a new document stays within four times in five."""
-    return min(1.0, COVERAGE * (documents + 1) / documents)
+    """The quantile of held-out errors that a new document stays within four times in five.
+
+    That is the error of rank 0.8 (n + 1), which Hazen's rule places half a rank lower.
+    """
+    return min(1.0, (COVERAGE * (documents + 1) - 0.5) / documents)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,10 +142,10 @@ def _calibrate(
     # A document dated to a century may be from anywhere in it, and the interval must allow that.
     truths = dates[owners, :1] + np.ptp(dates, axis=1)[owners, None] * _WITHIN_RANGE
     ratios = np.abs(truths - estimates[:, None]) / (doubts + floor)[:, None]
-    stretch = float(np.quantile(ratios, conformal_level(count), method="higher"))
+    stretch = float(np.quantile(ratios, conformal_level(count), method="hazen"))
     first = np.unique(owners, return_index=True)[1]
     stretches_without = [
-        np.quantile(ratios[owners != owner], conformal_level(count - 1), method="higher")
+        np.quantile(ratios[owners != owner], conformal_level(count - 1), method="hazen")
         for owner in range(count)
     ]
     reaches = stretches_without * (doubts[first] + floor)

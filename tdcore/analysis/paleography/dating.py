@@ -1,6 +1,6 @@
 """When a document was written: a year, an 80% interval, and the letters that say so."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -119,6 +119,7 @@ class Dater:
         misses = table[["year", "median guess", "tone alone"]].sub(middles, axis=0).abs()
         return {
             "documents": len(table),
+            "groups": len(np.unique(self.reference.scribes)),
             "mean_error": float(misses["year"].mean()),
             "within_50": float((misses["year"] <= 50).mean()),
             "coverage": float((misses["year"] <= self.calibration.reaches).mean()),
@@ -136,7 +137,7 @@ class Dater:
         if count < LEAST_LETTERS:
             advice = too_few_advice(query, count, self.reference)
             return DateAnswer(query, self, count, declined=TOO_FEW, advice=advice)
-        strangeness = self.familiarity.strangeness(shapes)
+        strangeness = self.familiarity.strangeness(shapes, query.model_labelled)
         if strangeness > FOREIGN:
             dates = self.reference.dates
             advice = (
@@ -150,11 +151,17 @@ class Dater:
         blend = self.calibration.blend(count)
         estimates, doubts = blended(*self.models.read(shapes, whole_query(shapes)), blend)
         year, reach = float(estimates[0]), self.calibration.reach(count, float(doubts[0]))
+        # Far beyond its own dates a reference says nothing, however wide its errors.
+        first, last = self.reference.dates.min(), self.reference.dates.max()
+        low = max(year - reach, min(first, year) - (last - first) / 4)
+        high = min(year + reach, max(last, year) + (last - first) / 4)
         return DateAnswer(
             query,
             self,
             count,
-            *(whole_year(value) for value in (year, year - reach, year + reach)),
+            whole_year(year),
+            whole_year(low),
+            whole_year(high),
             cautions=self._cautions(year, count, strangeness),
             strangeness=strangeness,
             evidence=self._evidence(query, shapes, blend, year),
@@ -245,7 +252,7 @@ def prepare_dating(
     middles = reference.dates.mean(axis=1)
     if np.ptp(middles) == 0:
         raise InputError("All the reference's documents have the same date. Add some of others.")
-    shapes, folds = reference.shapes, deal_folds(reference.twins, middles)
+    shapes, folds = reference.shapes, deal_folds(reference.scribes, middles)
     calibration = Calibration.rehearse(reference, folds[shapes.owners], part(progress, 0.2, 0.9))
     progress(0.9, "Fitting the whole reference")
     models = DateModels.fit(shapes, reference.dates, reference.size)
@@ -264,7 +271,7 @@ def _check_count(documents: int, withheld: bool) -> None:
 
 def date_documents(
     reference: Corpus, query: Corpus, leave_out: Collection[str] = (), progress: Progress = silent
-) -> list[DateAnswer]:
+) -> Iterator[DateAnswer]:
     """Date each document of the query against the reference."""
     return answer_queries(
         split_queries(reference, query, for_dating=True, progress=part(progress, 0, 0.1)),

@@ -151,7 +151,7 @@ class Evidence:
         The other patches stand halfway, so the changes add up, very nearly, to the whole change.
         """
         space, row, cells = self.reference.space, self.shapes.rows[place], GRID * GRID
-        departure = shape_features(self.query.corpus)[row] - space.origin - usual @ space.axes
+        departure = shape_features(self.query.corpus, row) - space.origin - usual @ space.axes
         patches = (space.axes * departure)[:, :-1].reshape(-1, cells, DIRECTIONS).sum(axis=2).T
         halfway, same = (
             (usual + self.shapes.vectors[place]) / 2,

@@ -13,7 +13,7 @@ from tdcore.analysis.paleography.trials import (
     trial_sizes,
 )
 from tdcore.arrays import Floats, Ints
-from tdcore.models.subspace import squared_lengths
+from tdcore.models.subspace import squared_distances
 
 FOREIGN = 3.0
 """Standard errors of strangeness past which a query is outside the reference's range."""
@@ -22,18 +22,26 @@ UNUSUAL = 2.0
 
 _DIMENSIONS = 40  # later axes tell more of a photograph's sharpness than of form
 _DRAWS = 4
+_PRIOR = 3
 
 
 def _log_distances(shapes: Shapes, means: Floats) -> Floats:
-    return np.log(squared_lengths(shapes.vectors[:, :_DIMENSIONS] - means[shapes.letters]) + 1e-4)
+    """From each crop to every letter's centroid, (n, letters)."""
+    return np.log(squared_distances(shapes.vectors[:, :_DIMENSIONS], means) + 1e-4)
+
+
+def _excesses(distances: Floats, letters: Ints, usual: Floats) -> Floats:
+    """How much further than usual each crop is from its letter, and from the nearest: (n, 2)."""
+    excess = distances - usual
+    return np.column_stack([excess[np.arange(len(letters)), letters], excess.min(axis=1)])
 
 
 @dataclass(frozen=True, eq=False)
 class Familiarity:
     """How far the reference's own documents, held out, lie from its letters' centroids.
 
-    `usual` is each letter's mean log distance. `centres` and `spreads` describe a document's mean
-    excess over that, at each of the trial `sizes`.
+    `usual` is each letter's mean log distance. `centres` and `spreads` (sizes, 2) describe a
+    document's mean excess over that, by its labels and by whichever letters are nearest.
     """
 
     means: Floats
@@ -46,24 +54,30 @@ class Familiarity:
     def fit(cls, shapes: Shapes, folds: Ints, size: int) -> "Familiarity":
         """Fit to `size` letters, given each crop's fold."""
         shapes = shapes.leading(_DIMENSIONS)
-        distances = np.empty(len(shapes))
+        distances = np.empty((len(shapes), size), np.float32)
         for fold, rows in rows_by(folds):
             means = letter_means(shapes.take(folds != fold), size)
             distances[rows] = _log_distances(shapes.take(rows), means)
+        own = distances[np.arange(len(shapes)), shapes.letters]
         counts = np.bincount(shapes.letters, minlength=size)
-        usual = (np.bincount(shapes.letters, distances, size) + distances.mean()) / (counts + 1)
-        sizes = trial_sizes(shapes.owners)
+        usual = (np.bincount(shapes.letters, own, size) + _PRIOR * own.mean()) / (counts + _PRIOR)
+        usual = usual.astype(np.float32)
+        sizes, owners = trial_sizes(shapes.owners), len(np.unique(shapes.owners))
         trials = draw_trials(shapes, sizes, _DRAWS, np.random.default_rng(0))
-        excess = trials.weights @ (distances - usual[shapes.letters])
+        excess = trials.weights @ _excesses(distances, shapes.letters, usual)
         levels = [excess[rows] for _, rows in rows_by(trials.levels)]
-        owners = len(np.unique(shapes.owners))
-        centres = np.array([level.mean() for level in levels])
-        spreads = np.array([prediction_spread(level, owners) for level in levels])
+        centres = np.array([level.mean(axis=0) for level in levels])
+        spreads = np.array([[prediction_spread(way, owners) for way in one.T] for one in levels])
         return cls(letter_means(shapes, size), usual, sizes, centres, spreads)
 
-    def strangeness(self, query: Shapes) -> float:
-        """By how many standard errors a query lies further out than a held-out document does."""
-        excess = _log_distances(query, self.means) - self.usual[query.letters]
-        centre = at_size(len(query), self.sizes, self.centres)
-        spread = at_size(len(query), self.sizes, self.spreads)
+    def strangeness(self, query: Shapes, model_labelled: bool = False) -> float:
+        """By how many standard errors a query lies further out than a held-out document does.
+
+        A model gives each crop the label that it looks like, which would hide a foreign script.
+        Such a query is measured from the nearest letters, as the reference is for comparison.
+        """
+        way = int(model_labelled)
+        excess = _excesses(_log_distances(query, self.means), query.letters, self.usual)[:, way]
+        centre = at_size(len(query), self.sizes, self.centres[:, way])
+        spread = at_size(len(query), self.sizes, self.spreads[:, way])
         return float(query_weights(query.letters) @ excess - centre) / spread

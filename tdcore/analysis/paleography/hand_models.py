@@ -113,6 +113,10 @@ class HandModels:
 
 
 def leads(scores: Floats, strangers: Floats, rival: int = 1) -> Floats:
-    """How far each trial's best hand stands above both its rival and a hand that is not known."""
+    """How far each trial's best hand stands above both its rival and a hand that is not known.
+
+    The average hand, which scores 0, is always a rival: poor rivals do not make a good match.
+    """
     ranked = -np.sort(-scores, axis=1)
-    return ranked[:, 0] - _RIVAL_SHARE * ranked[:, rival] - _STRANGER_SHARE * strangers
+    rivals = np.maximum(ranked[:, rival], 0)
+    return ranked[:, 0] - _RIVAL_SHARE * rivals - _STRANGER_SHARE * strangers

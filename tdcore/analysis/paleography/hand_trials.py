@@ -31,8 +31,11 @@ def _bar(strangers: Floats, hands: int) -> float:
     seen = float(np.quantile(strangers, 1 - FALSE_MATCHES))
     if hands >= _MANY_HANDS:
         return seen
-    allowance = stdtrit(max(hands - 1, 1), 1 - FALSE_MATCHES) * prediction_spread(strangers, hands)
-    return max(seen, float(strangers.mean() + allowance))
+    # Only the upper half counts: strangers who come nowhere near say nothing of those who do.
+    middle = float(np.median(strangers))
+    above = strangers[strangers >= middle] - middle
+    spread = prediction_spread(np.concatenate([above, -above]), hands)
+    return max(seen, middle + float(stdtrit(max(hands - 1, 1), 1 - FALSE_MATCHES)) * spread)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """A query's documents, and keeping each from serving as its own evidence."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -40,6 +40,11 @@ class Query:
     labels: Labels
     withheld: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
+
+    @property
+    def model_labelled(self) -> bool:
+        """Whether most of the labels are a model's."""
+        return bool(2 * (self.corpus.labels[self.rows] == "").sum() > len(self.rows))
 
     def shapes(self, space: ShapeSpace, leave_out: Collection[str] = ()) -> Shapes:
         """The crops that the reference can judge, less any of the letters left out."""
@@ -89,35 +94,44 @@ def find_copies(reference: Corpus, query: Corpus) -> tuple[Ints, Ints]:
     pairs = [(row, copy) for row, copies in enumerate(same) for copy in copies]
     others = np.flatnonzero([not copies for copies in same])
     if len(others) and len(reference):
-        theirs, ours = shape_features(reference), shape_features(query)
-        sample = theirs[:: 1 + len(theirs) // 500]
-        axes = principal_tangents(sample - sample.mean(axis=0), 12).T
-        _, near = KDTree(theirs @ axes).query(
-            (ours @ axes)[others], k=3, distance_upper_bound=_COPY_DISTANCE / 2
+        every = np.arange(len(reference))
+        sample = shape_features(reference, every[:: 1 + len(every) // 500])
+        origin = sample.mean(axis=0)
+        space = ShapeSpace(origin, principal_tangents(sample - origin, 12), np.array([]))
+        _, near = KDTree(space.project(reference, every)).query(
+            space.project(query, others), k=3, distance_upper_bound=_COPY_DISTANCE / 2
         )
-        for place, rank in np.argwhere(near < len(reference)):
-            row, copy = others[place], near[place, rank]
-            close = np.linalg.norm(ours[row] - theirs[copy]) < _COPY_DISTANCE
-            if close and _correlation(query, row, reference, copy) > _COPY_CORRELATION:
-                pairs.append((row, copy))
+        nearby = [(others[place], near[place, k]) for place, k in np.argwhere(near < len(every))]
+        pairs += [(row, copy) for row, copy in nearby if _alike(query, row, reference, copy)]
     rows, copies = np.array(pairs, int).reshape(-1, 2).T
     return rows, copies
 
 
-def _correlation(query: Corpus, row: int, reference: Corpus, copy: int) -> float:
+def _alike(query: Corpus, row: int, reference: Corpus, copy: int) -> bool:
+    if (
+        np.linalg.norm(shape_features(query, row) - shape_features(reference, copy))
+        > _COPY_DISTANCE
+    ):
+        return False
     image = resize_images(query.images[row : row + 1], reference.images.shape[1:])
     pair = np.stack([image.ravel(), reference.images[copy].ravel()])
     first, second = unit_rows(pair - pair.mean(axis=1, keepdims=True))
-    return float(first @ second)
+    return bool(first @ second > _COPY_CORRELATION)
 
 
 def _model_labels(reference: Corpus, unlabelled: Corpus, progress: Progress) -> Labels:
-    from tdcore.analysis.recogniser import train_recogniser
+    from tdcore.analysis.recogniser import default_classifier, fit_classifier, read_costs
 
     labelled = np.flatnonzero(reference.labels != "")
     sample = np.sort(np.random.default_rng(0).permutation(labelled)[:_LABELLER_LETTERS])
-    recogniser = train_recogniser(reference.take(sample), progress=progress)
-    return np.asarray(recogniser.read(unlabelled)["predicted"].tolist(), dtype=str)
+    if len(set(reference.labels[sample])) < 2:
+        raise InputError(
+            "The query has letters with no label, and the reference has too few labels to learn "
+            "them from. Give both a table with a letter column."
+        )
+    reader = fit_classifier(default_classifier(), reference.take(sample), part(progress, 0, 0.9))
+    costs = read_costs(reader, unlabelled.images, part(progress, 0.9, 1))
+    return reader.classes_[costs.argmin(axis=1)]
 
 
 def split_queries(
@@ -185,21 +199,21 @@ def answer_queries(
     prepare: Callable[[frozenset[str], Progress], Prepared],
     ask: Callable[[Prepared, Query], Answer],
     progress: Progress = silent,
-) -> list[Answer]:
-    """Answer each query from a reference that was prepared without what it must not see."""
+) -> Iterator[Answer]:
+    """Answer each query from a reference that was prepared without what it must not see.
+
+    Answers come batch by batch, so that a caller need not hold every prepared reference at once.
+    """
     distinct = sorted({query.withheld for query in queries if query.withheld}, key=sorted)
     batches = [distinct[start::MOST_REFITS] for start in range(min(len(distinct), MOST_REFITS))]
     if not all(query.withheld for query in queries):
         batches.append([frozenset()])
-    answers: dict[int, Answer] = {}
     for number, batch in enumerate(batches):
-        withheld = frozenset().union(*batch)
+        withheld = frozenset[str]().union(*batch)
         share = part(progress, number / len(batches), (number + 1) / len(batches))
         prepared = prepare(withheld, share)
-        for place, query in enumerate(queries):
+        for query in queries:
             if query.withheld in batch:
                 others = len(withheld - query.withheld)
                 note = f"Other documents of the query withheld along with it: {others}."
-                noted = replace(query, notes=(*query.notes, note)) if others else query
-                answers[place] = ask(prepared, noted)
-    return [answers[place] for place in range(len(queries))]
+                yield ask(prepared, replace(query, notes=(*query.notes, note)) if others else query)

@@ -19,6 +19,8 @@ from tdcore.limits import MAX_CLASSES
 MOST_LETTERS = 120
 """Only this many of the most widely written letters are modelled."""
 
+_ENOUGH_SCRIBES = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Reference:
@@ -80,6 +82,25 @@ class Reference:
         crops = np.unique(self.corpus.fingerprints[self.shapes.rows], return_inverse=True)[1]
         holds = coo_array((np.ones(len(crops)), (self.shapes.owners, crops))).tocsr().sign()
         return connected_components(holds @ holds.T >= 3, directed=False)[1]
+
+    @cached_property
+    def scribes(self) -> Ints:
+        """What to hold out together: a scribe's documents, since a query's scribe may be new.
+
+        Where hands are few, or one has many of the documents, only `twins` are kept together.
+        """
+        links = [np.unique(part, return_inverse=True)[1] for part in (self.twins, self._hands())]
+        count = len(self.documents)
+        graph = coo_array((np.ones(count), (links[0], count + links[1])), (2 * count, 2 * count))
+        groups = np.unique(
+            connected_components(graph, directed=False)[1][links[0]], return_inverse=True
+        )[1]
+        sizes = np.bincount(groups)
+        return groups if len(sizes) >= _ENOUGH_SCRIBES and sizes.max() <= count / 4 else self.twins
+
+    def _hands(self) -> Labels:
+        hands = self.column("hand")
+        return np.where(hands == "", self.documents, hands)
 
     def column(self, name: str) -> Labels:
         """A text column's value for each document: that of its first letter."""

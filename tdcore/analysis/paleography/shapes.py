@@ -27,21 +27,25 @@ _AXES_SAMPLE = 16_000
 _features: WeakKeyDictionary[Corpus, Floats] = WeakKeyDictionary()
 
 
-def shape_features(corpus: Corpus) -> Floats:
-    """Stroke directions on a grid, then the crop's proportions: (n, GRID² * DIRECTIONS + 1).
+def _measure(corpus: Corpus) -> Floats:
+    features = np.empty((len(corpus), GRID * GRID * DIRECTIONS + 1), np.float16)
+    for start in range(0, len(corpus), _BATCH):
+        images = resize_images(corpus.images[start : start + _BATCH], (_SIDE, _SIDE))
+        maps = stroke_maps(images, sigma=0.7, step=_SIDE / GRID, directions=DIRECTIONS)
+        features[start : start + _BATCH, :-1] = unit_rows(maps.reshape(len(images), -1))
+    aspect = corpus.table["aspect"].fillna(1).clip(0.2, 5).to_numpy()
+    features[:, -1] = _ASPECT_WEIGHT * np.log(aspect)
+    return features
 
-    They are computed once for a corpus, and kept for as long as it lives.
+
+def shape_features(corpus: Corpus, rows: Ints | int) -> Floats:
+    """Stroke directions on a grid, then the crop's proportions: GRID² * DIRECTIONS + 1 to a row.
+
+    A corpus is measured once, and the result kept, at half precision, for as long as it lives.
     """
     if corpus not in _features:
-        features = np.empty((len(corpus), GRID * GRID * DIRECTIONS + 1), np.float32)
-        for start in range(0, len(corpus), _BATCH):
-            images = resize_images(corpus.images[start : start + _BATCH], (_SIDE, _SIDE))
-            maps = stroke_maps(images, sigma=0.7, step=_SIDE / GRID, directions=DIRECTIONS)
-            features[start : start + _BATCH, :-1] = unit_rows(maps.reshape(len(images), -1))
-        aspect = corpus.table["aspect"].fillna(1).clip(0.2, 5).to_numpy()
-        features[:, -1] = _ASPECT_WEIGHT * np.log(aspect)
-        _features[corpus] = features
-    return _features[corpus]
+        _features[corpus] = _measure(corpus)
+    return _features[corpus][rows].astype(np.float32)
 
 
 def sums_by(codes: Ints, values: Floats, size: int, weights: Floats | None = None) -> Floats:
@@ -82,9 +86,9 @@ class Shapes:
 
     def take(self, chosen: Bools | Ints) -> "Shapes":
         """The crops at these places, or under this mask."""
-        parts = (self.vectors, self.letters, self.owners, self.rows)
-        vectors, letters, owners, rows = (part[chosen] for part in parts)
-        return Shapes(vectors, letters, owners, rows)
+        return Shapes(
+            self.vectors[chosen], self.letters[chosen], self.owners[chosen], self.rows[chosen]
+        )
 
     def leading(self, dimensions: int) -> "Shapes":
         """The same crops on the first few axes only."""
@@ -104,15 +108,16 @@ class ShapeSpace:
         """Fit to these rows. The alphabet keeps the most widely shared letters, if two own each."""
         labels, letters = np.unique(corpus.labels[rows], return_inverse=True)
         writers = np.bincount(np.unique(owners * len(labels) + letters) % len(labels))
-        sample = shape_features(corpus)[rows[:: 1 + len(rows) // _AXES_SAMPLE]]
+        sample = shape_features(corpus, rows[:: 1 + len(rows) // _AXES_SAMPLE])
         origin = sample.mean(axis=0)
         axes = principal_tangents(sample - origin, DIMENSIONS)
         shared = np.sort(np.argsort(-writers, kind="stable")[:most_letters])
         return cls(origin, axes, labels[shared[writers[shared] >= 2]])
 
-    def project(self, features: Floats) -> Floats:
-        """Vectors (n, d) for features from `shape_features`."""
-        return (features - self.origin) @ self.axes.T
+    def project(self, corpus: Corpus, rows: Ints) -> Floats:
+        """The vectors (n, d) of these rows."""
+        batches = np.array_split(rows, 1 + len(rows) // _BATCH)
+        return np.vstack([(shape_features(corpus, b) - self.origin) @ self.axes.T for b in batches])
 
     def shapes(
         self, corpus: Corpus, rows: Ints, owners: Ints | None = None, labels: Labels | None = None
@@ -121,11 +126,8 @@ class ShapeSpace:
         labels = corpus.labels[rows] if labels is None else labels
         owners = np.zeros(len(rows), int) if owners is None else owners
         known = np.isin(labels, self.alphabet)
-        rows, features = rows[known], shape_features(corpus)
-        vectors = np.empty((len(rows), len(self.axes)), np.float32)
-        for start in range(0, len(rows), _BATCH):
-            vectors[start : start + _BATCH] = self.project(features[rows[start : start + _BATCH]])
-        return Shapes(vectors, np.searchsorted(self.alphabet, labels[known]), owners[known], rows)
+        letters = np.searchsorted(self.alphabet, labels[known])
+        return Shapes(self.project(corpus, rows[known]), letters, owners[known], rows[known])
 
 
 def whitener(covariance: Floats, ridge: float) -> Floats:

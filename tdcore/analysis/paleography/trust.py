@@ -34,8 +34,9 @@ def _table(figures: dict[str, float], column: str) -> pd.DataFrame:
 def _dates(answer: DateAnswer, by_region: pd.DataFrame | None) -> Trust:
     found = answer.dater.errors
     figures = {"Letter shapes": found["mean_error"]}
+    how = "in turn" if found["groups"] == found["documents"] else "hand by hand"
     summary = (
-        f"Held out in turn, the reference's {found['documents']} documents were dated with a mean "
+        f"Held out {how}, the reference's {found['documents']} documents were dated with a mean "
         f"error of {found['mean_error']:.0f} years, and {found['coverage']:.0%} fell within their "
         f"interval. Always guessing the median errs by {found['median_guess_error']:.0f} years"
     )

@@ -17,7 +17,7 @@ from tdcore.figures.style import MUTED
 _CROP = 64
 _A4 = (8.27, 11.69)
 _PAGE_MARGIN = 0.5
-_PAGE_GROUPS, _PAGE_LETTERS = 5, 20
+_PAGE_GROUPS, _PAGE_LETTERS = 5, 18
 
 
 def _alphabet_cell(alphabet: Alphabet, letter: str, group: str) -> Cell:
@@ -78,10 +78,12 @@ def timeline_figure(alphabet: Alphabet) -> Figure:
     forms = [alphabet.forms.get((alphabet.letters[0], period)) for period in alphabet.groups]
     centroids, crops = [], []
     for form in forms:
-        shown = [] if form is None else form.typical[:4]
-        typical = mosaic([fitted(alphabet.corpus.crop(row), 70) for row in shown], columns=2)
-        centroids.append(Cell(form and ink_picture(form.centroid, 144), width=144))
-        crops.append(Cell(form and typical, width=144))
+        centroid = typical = None
+        if form is not None:
+            centroid = ink_picture(form.centroid, 144)
+            typical = mosaic([fitted(alphabet.corpus.crop(r), 70) for r in form.typical[:4]], 2)
+        centroids.append(Cell(centroid, width=144))
+        crops.append(Cell(typical, width=144))
     counts = [0 if form is None else form.count for form in forms]
     columns = [
         f"{period} (n\u00a0=\u00a0{n:,})" for period, n in zip(alphabet.groups, counts, strict=True)

@@ -1,5 +1,7 @@
 """The words that go with an answer's figures, on the page and in the report alike."""
 
+from collections.abc import Sequence
+
 from tdcore.analysis.paleography.date_models import PERIODS
 from tdcore.analysis.paleography.dating import DateAnswer
 from tdcore.analysis.paleography.hand_trials import FALSE_MATCHES
@@ -9,26 +11,29 @@ _SHAPES = (
     "Each crop was reduced to ink on a blank ground, so that the photograph's tone plays no part, "
     "and described by its proportions and the directions of its strokes. Only like letters were "
     "compared, and each letter's evidence was added up, following the tangent models of Sona, "
-    "Sperduti and Starita. "
+    "Sperduti and Starita (A Constructive Learning Algorithm for Discriminant Tangent Models). "
 )
 _DATING = (
-    f"Every letter was modelled, by a centroid and damped tangents, in {PERIODS} overlapping "
-    "periods. The periods' vote was blended with a kernel regression over whole documents, by "
-    "weights chosen on held-out documents. The 80% interval is a conformal one, from the errors "
-    "made on held-out documents with as many letters as the query. No date is given to a query "
+    f"For dating, every letter was modelled, by a centroid and damped tangents, in {PERIODS} "
+    "overlapping periods. The periods' vote was blended with a kernel regression over whole "
+    "documents, by weights chosen on held-out documents. The 80% interval is a conformal one, "
+    "from the errors made on held-out documents with as many letters as the query. "
+    "No date is given to a query "
     "that lies much further from the reference's letters than its own documents do."
 )
 _ATTRIBUTION = (
-    "Every hand was modelled by a centroid of each letter, drawn towards the hand's general habit "
+    "For attribution, every hand was modelled by a centroid of each letter, "
+    "drawn towards the hand's general habit "
     "where examples are few, after damping the variation that is found within one hand. A match "
     "is named only if the best hand leads by a margin that hands absent from the reference "
     f"reached in {FALSE_MATCHES:.0%} of trials. Scores are not probabilities."
 )
 
 
-def methods(answer: Answer) -> str:
-    """A paragraph on the method, fit to cite."""
-    return _SHAPES + (_DATING if isinstance(answer, DateAnswer) else _ATTRIBUTION)
+def methods(answers: Sequence[Answer]) -> str:
+    """A paragraph on the methods behind these answers, fit to cite."""
+    used = (_DATING if isinstance(answer, DateAnswer) else _ATTRIBUTION for answer in answers)
+    return _SHAPES + " ".join(dict.fromkeys(used))
 
 
 def strokes_caption(answer: Answer) -> str:

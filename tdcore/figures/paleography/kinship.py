@@ -28,8 +28,8 @@ def map_figure(kinship: Kinship, groups: Sequence[str]) -> Figure:
         handles.append(axes.scatter(own["x"], own["y"], 38, colour, marker=marker, linewidths=0))
     if len(places) <= _NAMED_POINTS:
         for name, x, y in places[["document", "x", "y"]].itertuples(index=False):
-            where = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
-            axes.annotate(shortened(name, 22), (x, y), size=9, **where)
+            label = shortened(name, 22)
+            axes.annotate(label, (x, y), (0, 6), textcoords="offset points", ha="center", size=9)
     names = [shortened(group, 24) for group in groups]
     figure.legend(handles, names, loc="outside upper left", ncols=3, fontsize=10, handletextpad=0)
     axes.set(xticks=[], yticks=[], xlabel="Chief difference in letter shapes", ylabel="The next")

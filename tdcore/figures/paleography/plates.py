@@ -56,7 +56,7 @@ def plate(
     sheet = np.full((len(cells) * height, lefts[-1], 3), 255, np.uint8)
     span = max(margin + lefts[-1], least_width)
     points = 72 * inches / span
-    size = min(12.0, 21 * points)
+    size = min(12.0, 26 * points)
     headings = [
         _wrapped(name, max(6, int(width * points / (size * _POINTS_PER_CHARACTER))))
         for name, width in zip(columns, widths, strict=True)

@@ -24,7 +24,7 @@ from tdcore.imaging.ink import INK_VERSION
 from tdcore.paths import assets_folder
 from tdcore.progress import Progress, silent
 
-_LISTED = 8
+_LISTED = 6
 _FONT_PLACE = "url(the-font)"
 
 
@@ -46,7 +46,7 @@ def _table(table: pd.DataFrame, name: str, shown: pd.DataFrame | None = None) ->
         "name": name,
         "files": {"csv": _address(csv_bytes(table), "text/csv")},
         "columns": list(shown.columns),
-        "rows": shown.round(2).astype(str).to_numpy().tolist(),
+        "rows": shown.map(lambda cell: f"{cell:.2f}" if isinstance(cell, float) else cell).values,
     }
 
 
@@ -147,7 +147,7 @@ def report_html(
             today=date.today().isoformat(),
             version=__version__,
             simulated=any(corpus.simulated for corpus in corpora),
-            methods=list(dict.fromkeys(map(captions.methods, answers))),
+            methods=captions.methods(answers),
             credits={corpus.name: corpus.credit for corpus in corpora},
         )
     )
