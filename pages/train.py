@@ -12,6 +12,8 @@ from tdcore.analysis.watching import Frame, watch_training
 from tdcore.figures.curves import training_chart
 from tdcore.figures.models import learning_row, model_headers
 
+MOST_SHOWN = 9
+
 show.heading(
     "Train",
     "A tangent-distance neuron (**TD-neuron**) learns a letter as a **centroid**, its typical "
@@ -104,9 +106,13 @@ def stage() -> None:
             learning_row(label, frame.painter.examples(label), model)
             for label, model in zip(shown, models, strict=True)
         ]
-        headers = model_headers(count) if count < 7 else ["", *map(str, range(1, count + 1))]
+        headers = model_headers(count)
         marked = [] if snapshot.settled else [1 + column for column in moving[snapshot.stage]]
-        picture_rows(rows, ["Examples", *headers], "neurons", 78, marked, letters.credit)
+        picture_rows(
+            rows, ["Examples", *headers], "neurons", 78, marked, letters.credit, MOST_SHOWN
+        )
+        if count + 2 > MOST_SHOWN:
+            st.caption("The first and the newest tangents are shown; the downloads hold them all.")
     with curves:
         show.figure(training_chart([one.snapshot for one in run.frames[: step + 1]]), "training")
 

@@ -31,21 +31,26 @@ def picture_rows(
     size: int = 80,
     marked: Sequence[int] = (),
     note: str = "",
+    most: int = 16,
 ) -> None:
-    """Show pictures at most `size` pixels wide, with the `marked` columns outlined."""
+    """Show pictures at most `size` pixels wide, with the `marked` columns outlined.
+
+    Of more than `most` columns, the screen shows the first ones and the last two.
+    """
+    count = len(headers)
+    shown = [at for at in range(count) if at < most - 2 or at >= count - 2]
 
     def cell(column: int, content: str, kind: str = "") -> str:
         return f'<div class="{kind} {"marked" if column in marked else ""}">{content}</div>'
 
-    cells = ["<div></div>", *(cell(at, escape(text), "heading") for at, text in enumerate(headers))]
+    cells = ["<div></div>", *(cell(at, escape(headers[at]), "heading") for at in shown)]
     for row in rows:
         cells.append(f'<div class="title">{escape(row.title)}</div>')
-        for at, (picture, caption) in enumerate(zip(row.pictures, row.captions, strict=True)):
+        for at in (at for at in shown if at < len(row.pictures)):
             alt = escape(f"{row.title}: {headers[at]}")
-            cells.append(cell(at, f'<img src="{data_uri(picture)}" alt="{alt}">{escape(caption)}'))
-    columns = (
-        f"grid-template-columns: fit-content(9rem) repeat({len(headers)}, minmax(0, {size}px))"
-    )
+            image = f'<img src="{data_uri(row.pictures[at])}" alt="{alt}">'
+            cells.append(cell(at, image + escape(row.captions[at])))
+    columns = f"grid-template-columns: fit-content(9rem) repeat({len(shown)}, minmax(0, {size}px))"
     with st.container(gap="xxsmall", key=f"rows-{name}"):
         st.html(f'{_STYLE}<div class="picture-rows" style="{columns}">{"".join(cells)}</div>')
 

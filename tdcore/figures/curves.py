@@ -28,7 +28,8 @@ def training_chart(snapshots: Sequence[Snapshot]) -> go.Figure:
     loss = np.array([snapshot.loss for snapshot in snapshots])
     joint = np.array([snapshot.stage == "joint" for snapshot in snapshots])
     frozen = np.array([snapshot.settled for snapshot in snapshots]) & ~joint
-    counts = [snapshots[step].n_tangents for step in steps[frozen]]
+    every = 1 + frozen.sum() // 9
+    counts = [str(count) if count % every == 0 else "" for count in range(frozen.sum())]
     dots = {"mode": "markers+text", "text": counts, "textposition": "top center"}
     across = {"range": [-1, max(30, len(steps) + 2)], "showgrid": False}
     return new_chart(
