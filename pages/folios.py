@@ -38,6 +38,8 @@ def welcome(project: Project | None) -> None:
         )
         st.markdown("[Add your own pages](#your-pages) below, or try an example:")
         folios_adding.examples()
+        if project:
+            folios_panels.take_back(project)
     st.subheader("Your pages", anchor="your-pages")
     st.markdown(WHAT_TO_BRING)
     folios_adding.uploads(project)
@@ -65,12 +67,12 @@ def choose_page(project: Project, pages: pd.DataFrame) -> StoredPage:
 
 
 def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
-    if st.session_state.pop("folios:show boxes", False):
+    if just_cut := st.session_state.pop("folios:show boxes", False):
         st.session_state["view"] = VIEWS[0]
     view = st.segmented_control(
         "View",
         VIEWS,
-        default=VIEWS[0],
+        default=None if just_cut else VIEWS[0],
         required=True,
         key="view",
         bind="query-params",
@@ -90,11 +92,7 @@ def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
             )
         with right:
             folios_panels.letter(project, letters, folios_viewer.chosen_letter(page))
-            if faults := pages.index[pages["fault"] != ""].tolist():
-                first = page.title if page.fault else faults[0]
-                st.warning(
-                    f"Pages not cut: {len(faults)}. Choose {escape(first)} and open Lines and text."
-                )
+            folios_panels.faults(page, pages)
             folios_panels.onward(project, pages)
             st.popover("Keys", type="tertiary").markdown(folios_panels.KEYS)
     elif view == "Lines and text":
@@ -123,7 +121,7 @@ def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
             f"Remove {escape(page.title)}",
             on_click=remove_page,
             args=(project, page.title),
-            help="Its letters go with it. Undo brings them back.",
+            help="Its letters go with it. Undo, under Boxes, brings them back.",
         )
 
 
@@ -137,6 +135,10 @@ with choosers:
     name = corpora.choose_name(names=[*here.projects(), "teaching"])
 opened = Project(here.project_path(name)) if name in here.projects() else None
 listed = list_pages(opened) if opened else pd.DataFrame()
+linked = st.query_params.get("letter")
+if linked and (opened is None or page_of(opened, linked) not in listed.index):
+    st.info(f"The photograph that “{escape(linked)}” was cut from is not in this corpus.")
+    del st.query_params["letter"]
 if opened is None or listed.empty:
     welcome(opened)
 else:

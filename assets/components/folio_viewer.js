@@ -41,12 +41,11 @@ class Viewer extends FolioEditor {
       this.view.zoomBy(Math.exp(-Math.max(-200, Math.min(amount, 200)) / 400), this.at(event));
       this.moved();
     };
-    this.input.onchange = () => this.relabel();
+    this.input.onblur = () => this.relabel();
     this.input.onkeydown = (event) => {
       event.stopPropagation(); // Streamlit has shortcuts of its own on plain letters
       if (event.isComposing) return;
       if (event.key === "Escape") this.input.value = this.chosen?.letter ?? "";
-      if (event.key === "Enter") this.relabel();
       if (event.key === "Enter" || event.key === "Escape") this.canvas.focus();
     };
     this.observer = new ResizeObserver(() => this.data && this.moved());

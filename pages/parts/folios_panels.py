@@ -13,6 +13,7 @@ from tdcore.folios.collecting import cut_again, set_text
 from tdcore.folios.pairing import Pair, describe_mismatch, text_lines
 from tdcore.folios.stored_pages import (
     DOCUMENT_FIELDS,
+    REMOVAL,
     StoredPage,
     describe_documents,
     list_documents,
@@ -55,12 +56,29 @@ def letter(project: Project, letters: pd.DataFrame, file: str | None) -> None:
         )
     else:
         row = chosen.iloc[0]
-        crops = {"neighbours faded": row["crop"], "untouched": row["untouched"]}
+        crops = {"faded": row["crop"], "untouched": row["untouched"]}
         crops = {words: digest for words, digest in crops.items() if digest}
         pictures = [fitted(decode_image(project.content(d)), 192) for d in crops.values()]
         image_sheet(pictures, list(crops), "folios:crops", size=96)
         sure = "checked by you" if row["reviewed"] else f"confidence {row['confidence']:.2f}"
         st.markdown(f"“{escape(row['letter'])}”, {escape(row['status'])}, {sure}")
+
+
+def faults(page: StoredPage, pages: pd.DataFrame) -> None:
+    """Say why this page was not cut, or which others were not."""
+    if page.fault:
+        st.warning(f"This page was not cut. {escape(page.fault)} See **Lines and text**.")
+    elif uncut := pages.index[pages["fault"] != ""].tolist():
+        st.warning(f"Pages that were not cut: {len(uncut)}. The first is {escape(uncut[0])}.")
+
+
+def take_back(project: Project) -> None:
+    """Offer the way back from an undo, or a removal, that has left a project with no page."""
+    history = project.history()
+    if undone := [change for change in history if change.undone]:
+        st.button(f"Redo: {escape(undone[0].words)}", on_click=project.redo, args=(undone[0].id,))
+    elif history and history[-1].words.startswith(REMOVAL):
+        st.button(f"Undo: {escape(history[-1].words)}", on_click=project.undo)
 
 
 def onward(project: Project, pages: pd.DataFrame) -> None:
@@ -100,7 +118,10 @@ def transcription(project: Project, page: StoredPage, pairs: list[Pair]) -> None
         st.caption(f"Lines on the photograph: {len(page.lines)}. Lines of text: {len(texts)}.")
     words = f"Cut only the {paired} paired lines" if mismatch else "Cut the letters"
     kept = "Boxes that you drew, moved, relabelled, accepted or deleted stay as they are."
-    if st.button(words, type="secondary" if mismatch else "primary", help=kept) and paired:
+    if st.button(words, type="secondary" if mismatch else "primary", help=kept):
+        if not paired:
+            st.error("Paste the page's text first, and see that its lines are marked.")
+            return
         st.session_state["folios:show boxes"] = True
         folios_adding.start(project.name, lambda saved, progress: cut_again(saved, page, progress))
 

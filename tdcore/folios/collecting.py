@@ -11,7 +11,7 @@ from tdcore.corpus.project import Project
 from tdcore.corpus.project_letters import content_digest, store_content
 from tdcore.errors import InputError
 from tdcore.folios.discovery import discover_pages
-from tdcore.folios.harvest import harvest
+from tdcore.folios.harvest import harvest, placed_lines
 from tdcore.folios.layout import Layout, Page, PageHarvest
 from tdcore.folios.lines import find_lines
 from tdcore.folios.pairing import Pair, match_lines, pair_lines, text_lines, with_texts
@@ -53,7 +53,7 @@ def _store_page(db: sqlite3.Connection, page: Page, skipped: list[Skipped]) -> S
     lines, text, fault = [], "", ""
     try:
         if page.read_layout:
-            lines = list(page.read_layout().lines_on(*size))
+            lines = list(placed_lines(page.read_layout(), data, pixels))
             text = "\n".join(text_lines("\n".join(line.text for line in lines)))
         elif page.read_text:
             text = page.read_text()

@@ -102,5 +102,5 @@ def pair_lines(lines: Sequence[Line], text: str) -> list[Line]:
     texts = text_lines(text)
     pairs = match_lines(lines, texts)
     if mismatch := describe_mismatch(pairs, texts):
-        raise InputError(f"{mismatch} Mend the text, or mend the lines on the Folios page.")
+        raise InputError(f"{mismatch} Mend the text, or the lines on the Folios page.")
     return with_texts(lines, texts, pairs)

@@ -21,6 +21,9 @@ DESCRIPTION = ("document", "hand", "script", "region", "date", "date_from", "dat
 
 DOCUMENT_FIELDS = ("hand", "date", "script")
 
+REMOVAL = "Remove the page"
+"""How the change made by `remove_page` begins."""
+
 
 @dataclass(frozen=True)
 class StoredPage:
@@ -160,7 +163,7 @@ def describe_documents(project: Project, changes: Mapping[str, Mapping[str, str]
 
 def remove_page(project: Project, title: str) -> None:
     """Take a page out of a project, with its letters."""
-    with project.change(f"Remove the page “{title}”") as db:
+    with project.change(f"{REMOVAL} “{title}”") as db:
         db.execute("DELETE FROM pages WHERE title = ?", (title,))
         for table in ("letters", "cuts", "refusals"):
             db.execute(f"DELETE FROM {table} WHERE page = ?", (title,))

@@ -1,0 +1,57 @@
+"""From the Latin photographs and their transcriptions to a printed alphabet and a dating report."""
+
+import html
+import re
+import shutil
+
+from playwright.sync_api import expect
+
+from benchmarks.serving import settle
+from tdcore.corpus.project import Project
+
+UNDATED = "UBL758"
+CUTTING = 400_000
+
+
+def download(page, button):
+    with page.expect_download() as waiting:
+        page.get_by_role("button", name=button).click()
+    return waiting.value.path().read_bytes()
+
+
+def test_from_photographs_to_an_alphabet_and_a_dating_report(app, page, data_folder, tmp_path):
+    books = tmp_path / "My photographs"
+    for book in (data_folder / "latin-pages" / "data").iterdir():
+        (books / book.name).mkdir(parents=True)
+        photograph = min(book.glob("*.jp*g"))
+        for file in (photograph, photograph.with_suffix(".xml")):
+            shutil.copyfile(file, books / book.name / file.name)
+    registry = (data_folder / "latin-pages" / "data-registry.csv").read_text(encoding="utf-8")
+    dated = [row.replace("data/", "") for row in registry.splitlines() if UNDATED not in row]
+    (books / "manuscripts.csv").write_text("\n".join(dated), encoding="utf-8")
+
+    app.open(page, "/")
+    page.get_by_role("link", name="Start from photographs").click()
+    page.locator("canvas[data-overview]").wait_for()
+    page.locator("input[webkitdirectory]").set_input_files(books)
+    page.get_by_role("textbox", name="Project").fill("Eight books")
+    page.get_by_role("button", name="Add these pages").click()
+    expect(page.get_by_text("letters on this page are accepted")).to_be_visible(timeout=CUTTING)
+    letters = Project(app.home / "projects" / "Eight books.tdproject").letters()
+    assert letters["document"].nunique() == 8
+    assert set(letters.loc[letters["date"] == "", "document"]) == {UNDATED}
+
+    page.get_by_role("link", name="Compare the hands").click()
+    alphabet = download(page, "To print")
+    assert alphabet.startswith(b"%PDF")
+    assert len(alphabet) > 50_000
+
+    settle(page)
+    page.get_by_role("link", name="Date and attribute").click()
+    expect(page.get_by_role("combobox", name="Document")).to_have_value(UNDATED)
+    settle(page)
+    report = download(page, "Download the report").decode()
+    verdict = page.get_by_role("heading", level=3).first.inner_text().replace("\u2060", "")
+    assert verdict in html.unescape(report)
+    assert UNDATED in report
+    assert re.search(r"<(img|svg)", report)
