@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from skimage import color, transform
 from skimage import io as skio
+from skimage import transform
 
 from benchmarks.measure import data_folder, print_table, timed, timed_command
 from benchmarks.serving import SCREEN, launch_browser, serve, settle
@@ -50,7 +50,7 @@ def _peer_seconds_each(folder: Path) -> float:
     files = sorted(folder.glob("cliplets/*"))[:2000]
     start = time.perf_counter()
     for file in files:
-        transform.resize(color.rgb2gray(skio.imread(file)), (SIDE, SIDE))
+        transform.resize(skio.imread(file, as_gray=True), (SIDE, SIDE))
     return (time.perf_counter() - start) / len(files)
 
 

@@ -23,6 +23,7 @@ Source = str | Path | Sequence[Path] | Mapping[str, bytes]
 """A folder, a zip or a file; several of them; or uploads, by name."""
 
 _CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir"}
+_UNDECODED = re.compile("[\ud800-\udfff]+")
 _UTF8_NAMES = 0x800
 _READ_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
@@ -84,9 +85,15 @@ def _check_count(files: int) -> None:
         raise InputError(f"There are too many files. The limit is {MAX_FILES:,}.")
 
 
+def _spelt_out(found: re.Match[str]) -> str:
+    """Bytes of a name that the system could not decode, in a form that keeps names apart."""
+    data = bytes(ord(character) & 0xFF for character in found[0])
+    return data.decode("utf-8", "backslashreplace").replace("\\x", "%")
+
+
 def portable_name(path: str) -> str:
     """A path as it is compared, whichever system wrote it."""
-    text = path.encode("utf-8", "replace").decode().replace("\\", "/")
+    text = _UNDECODED.sub(_spelt_out, path.replace("\\", "/"))
     parts = unicodedata.normalize("NFC", text).split("/")
     return "/".join(part for part in parts if part not in ("", "."))
 

@@ -30,6 +30,11 @@ def test_clutter_and_a_wrapping_folder_are_ignored(packed, folder_of, zip_of):
     assert corpus.skipped == ()
 
 
+def test_names_that_the_system_could_not_decode_stay_apart():
+    names = ["\udcce\udcb1/1.png", "\udce9/1.png", "\udce8/1.png"]
+    assert list(map(files.portable_name, names)) == ["α/1.png", "%e9/1.png", "%e8/1.png"]
+
+
 def test_case_keeps_classes_apart(zip_of):
     assert rows(open_corpus(zip_of({"a/1.png": 1, "A/1.png": 2})), "letter") == [
         ("A/1.png", "A"),
