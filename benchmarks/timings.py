@@ -6,7 +6,7 @@ The small input is 1,300 simulated letters and 2 pages, and the large one ten ti
 import argparse
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -119,6 +119,7 @@ def library(material: Material, every_model: bool = False) -> Timings:
         "Find more of a letter": lambda: propose(folios, "e", list(list_pages(folios).index)),
     }
     for name, work in features.items():
+        corpus = replace(corpus)  # so that no feature profits by what another has cached
         done[name], seconds = timed(work)
         yield name, seconds
     for name in MODELS if every_model else ("hss",):
