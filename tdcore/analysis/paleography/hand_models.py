@@ -7,13 +7,13 @@ from scipy.linalg import eigh
 
 from tdcore.analysis.paleography.shapes import Shapes, letter_means, rows_by, sums_by
 from tdcore.analysis.paleography.trials import Trials
-from tdcore.arrays import Bools, Floats
+from tdcore.arrays import Bools, Floats, Ints
 from tdcore.imaging.strokes import unit_rows
 from tdcore.models.subspace import squared_lengths
 
 _DAMPING = 0.2
 _POOLED = 300
-_SHRINKAGE = 8
+_OWN = 1 / 8  # the variance of what a hand shares with no other, where a crop's is 1
 _RIVAL_SHARE, _STRANGER_SHARE = 0.7, 0.5
 
 
@@ -57,6 +57,27 @@ class LetterScales:
         return unit_rows(departures) * np.float32(np.sqrt(departures.shape[1]))
 
 
+def _letter_habits(seen: Floats, counts: Ints) -> Floats:
+    """What each hand does in each letter, (letters, hands, d), from noisy means of `counts` crops.
+
+    Hands that agree in other letters lend each other evidence, by kriging. Without that, of two
+    similar hands the one with more examples would be shrunk less, and would win.
+    """
+    weights = (counts / (counts + 2)).astype(np.float32)
+    flat = (
+        (seen * weights[..., None]).swapaxes(0, 1).reshape(counts.shape[1], -1).astype(np.float32)
+    )
+    overlaps = weights.T @ weights + 1
+    noise = np.diag((weights**2 / np.maximum(counts, 1)).sum(axis=0))
+    values, vectors = np.linalg.eigh((flat @ flat.T / seen.shape[2] - noise) / overlaps)
+    kinship = vectors * np.maximum(values, 0) @ vectors.T + _OWN * np.eye(len(values))
+    habits = np.zeros(seen.shape, np.float32)
+    for letter, written in enumerate(counts > 0):
+        system = kinship[np.ix_(written, written)] + np.diag(1 / counts[letter, written])
+        habits[letter] = kinship[:, written] @ np.linalg.solve(system, seen[letter, written])
+    return habits
+
+
 @dataclass(frozen=True, eq=False)
 class HandModels:
     """For each hand, a centroid of each letter and the habit that runs through all its letters.
@@ -74,7 +95,7 @@ class HandModels:
 
     @classmethod
     def fit(cls, shapes: Shapes, size: int, hands: int) -> "HandModels":
-        """Fit to crops owned by some of `hands` hands. A thin centroid leans on the habit."""
+        """Fit to crops owned by some of `hands` hands. A thin centroid leans on the rest."""
         scales = LetterScales.fit(shapes, size)
         departures, cells = scales.departures(shapes), shapes.letters * hands + shapes.owners
         sums = sums_by(cells, departures, size * hands).reshape(size, hands, -1)
@@ -82,7 +103,9 @@ class HandModels:
         totals = counts.sum(axis=0)
         present = totals[:, 0] > 0
         leanings = (sums.sum(axis=0) / (totals + 10)).astype(np.float32)
-        centroids = ((sums + _SHRINKAGE * leanings) / (counts + _SHRINKAGE)).astype(np.float32)
+        centroids = leanings + _letter_habits(
+            sums / np.maximum(counts, 1) - leanings, counts[..., 0]
+        )
 
         departures -= leanings[shapes.owners]
         dimensions = departures.shape[1]

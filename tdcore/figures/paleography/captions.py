@@ -23,7 +23,7 @@ _DATING = (
 )
 _ATTRIBUTION = (
     "For attribution, every hand was modelled by a centroid of each letter, "
-    "drawn towards the hand's general habit "
+    "drawn towards similar hands and its own general habit "
     "where examples are few, after damping the variation that is found within one hand. A match "
     "is named only if the best hand leads by a margin that hands absent from the reference "
     f"reached in {FALSE_MATCHES:.0%} of trials. Scores are not probabilities."

@@ -1,0 +1,35 @@
+from playwright.sync_api import expect
+
+
+def test_the_alphabet_leads_and_can_be_printed(app, page):
+    app.open(page, "/hands")
+    expect(page.get_by_role("img", name="comparative alphabet")).to_be_in_viewport()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="To print").click()
+    assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_two_scripts_are_ranked_letter_by_letter(app, page):
+    app.open(page, "/hands?by=script&view=Two+compared&first=Caroline&second=Textualis")
+    expect(page.get_by_role("img", name="two compared")).to_be_in_viewport()
+    expect(page.get_by_text("with documents held out")).to_be_visible()
+    page.get_by_text("The whole ranking").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    _, best, *others = download.value.path().read_text(encoding="utf-8-sig").splitlines()
+    assert len(others) == 19
+    assert int(best.split(",")[1]) > 90
+
+
+def test_the_timeline_and_the_tree_are_a_click_away(app, page):
+    app.open(page, "/hands?view=Timeline")
+    expect(page.get_by_role("img", name="timeline")).to_be_in_viewport(ratio=1)
+    page.get_by_text("Map and tree").click()
+    expect(page.get_by_role("img", name="dendrogram")).to_be_in_viewport()
+    expect(page.get_by_text("The tree has 15 of the 48")).to_be_visible()
+    assert "view=Map" in page.url
+
+
+def test_a_corpus_with_nothing_to_compare_says_so(app, page):
+    app.open(page, "/hands?corpus=digits")
+    expect(page.get_by_text("There is nothing to compare yet")).to_be_visible()
