@@ -15,6 +15,7 @@ class Viewer extends FolioEditor {
       in: () => this.view.zoomBy(1.5),
       out: () => this.view.zoomBy(1 / 1.5),
       fit: () => this.view.show([0, 0, ...this.view.size]),
+      bare: () => (this.bare = !this.bare),
       undo: () => this.edit({ kind: "undo" }),
       redo: () => this.edit({ kind: "redo" }),
       accept: () => this.change({ status: "accepted" }, { kind: "accept" }),
@@ -151,7 +152,7 @@ class Viewer extends FolioEditor {
     const { view, data, gesture, chosen } = this;
     const paint = (item) => view[item.box ? "paintBox" : "paintLine"](item, item === chosen);
     view.begin();
-    this.items.forEach(paint);
+    if (!this.bare) this.items.forEach(paint);
     if (chosen) paint(chosen);
     if (gesture?.kind === "create" && gesture.to) {
       const line = data.mode === "lines" && this.tool === "draw";
@@ -173,6 +174,7 @@ class Viewer extends FolioEditor {
       button.hidden = !data.editable || (button.dataset.tool === "column" && !lines);
     }
     find("[data-tool=draw]").textContent = lines ? "Line" : "Box";
+    find("[data-do=bare]").ariaPressed = Boolean(this.bare);
     find(".editing").hidden = !data.editable;
     find("label").hidden = find("[data-do=accept]").hidden = lines;
     find("[data-do=accept]").disabled = !chosen || chosen.status === "accepted";

@@ -16,6 +16,7 @@ from tdcore.folios.stored_pages import (
     REMOVAL,
     StoredPage,
     describe_documents,
+    first_undated,
     list_documents,
 )
 from tdcore.imaging.decode import decode_image
@@ -83,19 +84,17 @@ def take_back(project: Project) -> None:
 
 def onward(project: Project, pages: pd.DataFrame) -> None:
     """The ways on from here, once there are letters."""
-    corpus = {"corpus": project.name}
+
+    def link(page: str, label: str, **settings: str) -> None:
+        address = {"corpus": project.name, **settings}
+        st.page_link(f"pages/{page}.py", label=label, icon=":material/east:", query_params=address)
+
     if pages["letters"].any():
-        for file, label in (("hands", "Compare the hands"), ("date", "Date and attribute")):
-            st.page_link(
-                f"pages/{file}.py", label=label, icon=":material/east:", query_params=corpus
-            )
+        undated = first_undated(project)
+        link("hands", "Compare the hands")
+        link("date", "Date and attribute", **({"document": undated} if undated else {}))
     if doubtful := pages["doubtful"].sum():
-        st.page_link(
-            "pages/letters.py",
-            label=f"Review {doubtful:,} doubtful cuts",
-            icon=":material/east:",
-            query_params=corpus | {"view": "Review"},
-        )
+        link("letters", f"Review {doubtful:,} doubtful cuts", view="Review")
 
 
 def transcription(project: Project, page: StoredPage, pairs: list[Pair]) -> None:
@@ -143,7 +142,7 @@ def pairs_table(page: StoredPage, pairs: list[Pair]) -> None:
 def documents(project: Project) -> None:
     """A table in which to give each manuscript its hand, date and script."""
     table = list_documents(project)
-    key = f"folios:documents:{project.revision}"
+    key = f"folios:documents:{project.name}:{hash(tuple(table['document']))}"
 
     def save() -> None:
         edits = st.session_state[key]["edited_rows"].items()

@@ -97,7 +97,7 @@ def store_cuts(db: sqlite3.Connection, title: str, cuts: Sequence[Cut]) -> int:
             "letter": cut.letter,
             "confidence": cut.confidence,
             "status": "doubtful" if cut.doubtful else "accepted",
-            "doubt": "The cut is uncertain." if cut.doubtful else "",
+            "doubt": "unsure cut" if cut.doubtful else "",
         }
         if apart and shares.max() > _SAME_LETTER:
             fields.update(zip(DESCRIPTION, apart[shares.argmax()][4:], strict=True))

@@ -144,6 +144,16 @@ def list_documents(project: Project) -> pd.DataFrame:
     return table.drop_duplicates("document", ignore_index=True)
 
 
+def first_undated(project: Project) -> str | None:
+    """The first document that has letters but no date, and so is likely the one in question."""
+    with project.reading() as db:
+        row = db.execute(
+            "SELECT document FROM letters WHERE id IN "
+            "(SELECT (SELECT min(id) FROM letters WHERE page = title) FROM pages) AND date = ''"
+        ).fetchone()
+    return row[0] if row else None
+
+
 def describe_page(db: sqlite3.Connection, title: str, fields: Mapping[str, str]) -> None:
     """Give a page and its letters a hand, a date or a script."""
     given = {name: clean_text(fields[name]) for name in DOCUMENT_FIELDS if name in fields}

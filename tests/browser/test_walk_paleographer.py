@@ -37,17 +37,33 @@ def test_from_photographs_to_an_alphabet_and_a_dating_report(app, page, data_fol
     page.get_by_role("textbox", name="Project").fill("Eight books")
     page.get_by_role("button", name="Add these pages").click()
     expect(page.get_by_text("letters on this page are accepted")).to_be_visible(timeout=CUTTING)
-    letters = Project(app.home / "projects" / "Eight books.tdproject").letters()
+    project = Project(app.home / "projects" / "Eight books.tdproject")
+    letters = project.letters()
     assert letters["document"].nunique() == 8
     assert set(letters.loc[letters["date"] == "", "document"]) == {UNDATED}
+
+    page.get_by_role("radio", name="Hands and dates").click()
+    grid = page.get_by_test_id("stDataFrame")
+    expect(grid.locator("canvas").first).to_be_visible()
+    settle(page)
+    grid.click(position={"x": 40, "y": 52})
+    page.keyboard.press("ArrowRight")
+    for hand in ("Anna", "Bertha"):
+        page.keyboard.press("Enter")
+        page.locator(".gdg-input").fill(hand)
+        page.keyboard.press("Enter")
+        settle(page)
+    assert project.letters()["hand"].unique()[:2].tolist() == ["Anna", "Bertha"]
 
     page.get_by_role("link", name="Compare the hands").click()
     alphabet = download(page, "To print")
     assert alphabet.startswith(b"%PDF")
     assert len(alphabet) > 50_000
 
+    page.get_by_role("link", name="Folios").click()
+    expect(page.get_by_role("link", name="Compare the hands")).to_be_visible()
     settle(page)
-    page.get_by_role("link", name="Date and attribute").click()
+    page.get_by_role("link", name="Date and attribute").last.click()
     expect(page.get_by_role("combobox", name="Document")).to_have_value(UNDATED)
     settle(page)
     report = download(page, "Download the report").decode()
