@@ -60,7 +60,7 @@ def threshold_splits(corpus: Corpus) -> Sequence[Split]:
     except InputError:
         return []
     held = np.cumsum([len(split.test) for split in splits])
-    return splits[: min(3, int(np.searchsorted(held, _ENOUGH_HELD_OUT)) + 1)]
+    return splits[: min(2, int(np.searchsorted(held, _ENOUGH_HELD_OUT)) + 1)]
 
 
 def rule_from(costs: Floats, corpus: Corpus) -> RejectRule:
@@ -108,7 +108,7 @@ class Recogniser:
         loaded = files.from_bytes(data)
         if not isinstance(loaded, cls):
             raise InputError(files.DAMAGED)
-        if loaded.ink_version != INK_VERSION:
+        if not np.array_equal(loaded.ink_version, INK_VERSION):
             raise InputError(
                 "This model prepares its ink in a way that this version does not know."
             )
@@ -119,6 +119,7 @@ class Recogniser:
             blank = np.zeros((2, *shape), np.float32)
             probe = Corpus("", make_table({"file": ["a", "b"]}), blank)
             sound = loaded.read(probe)["margin"].notna().all()
+            sound = sound and loaded.simulated in (True, False)
             sound = sound and len(loaded.classifier.classes_) == len(loaded.rule.typical)
         except files.DAMAGE as error:
             raise InputError(files.DAMAGED) from error

@@ -1,6 +1,6 @@
 """When a classifier should decline to name a letter. The paper gives no rule: this one is ours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,22 +22,40 @@ def margins(costs: Floats) -> Floats:
     return best_two[:, 1] - best_two[:, 0]
 
 
+def _signs(costs: Floats, typical: Floats) -> Floats:
+    """Two signs (n, 2) of a stranger: a winner far for its class, and no nearer than the rest.
+
+    The second catches noise and tangles, whose stroke directions are fairly near to every class.
+    Among few classes it would only repeat the margin, and is left at zero.
+    """
+    best = costs.min(axis=1)
+    worst = np.where(np.isfinite(costs), costs, -np.inf).max(axis=1)
+    lead = (best - np.minimum(np.median(costs, axis=1), worst)) * (costs.shape[1] >= 5)
+    return np.column_stack([best - typical[costs.argmin(axis=1)], lead])
+
+
 @storable
 @dataclass(frozen=True, eq=False)
 class RejectRule:
     """Thresholds on a classifier's `costs`.
 
-    A letter is ambiguous if its margin is below `margin`, and unlike any class if the winner
-    costs more than `distance` above what is `typical` (classes,) of that class.
+    A letter is ambiguous if its margin is below `margin`, and unlike any class if its remoteness
+    is above `distance`.
     """
 
     margin: float
     distance: float
     typical: Floats
+    """The winner's usual cost, for each class."""
+    centres: Floats
+    scales: Floats
+    """With `centres`, what is usual for each sign of a stranger. A scale of zero turns it off."""
 
     def remoteness(self, costs: Floats) -> Floats:
-        """The winner's cost, above what is typical of its class."""
-        return costs.min(axis=1) - self.typical[costs.argmin(axis=1)]
+        """The stronger sign of a stranger, in standard deviations of the held-out letters."""
+        signs = _signs(costs, self.typical) - self.centres
+        scores = signs / np.maximum(self.scales, 1e-6)
+        return np.where(self.scales > 0, scores, -np.inf).max(axis=1).clip(-1e6)
 
     def reasons(self, costs: Floats) -> Labels:
         """Why each letter is rejected, or an empty string."""
@@ -52,20 +70,21 @@ def fit_reject_rule(costs: Floats, codes: Ints) -> RejectRule:
     """
     count, classes = costs.shape
     if count == 0:
-        return RejectRule(0.0, np.inf, np.zeros(classes))
+        return RejectRule(0.0, np.inf, np.zeros(classes), np.zeros(2), np.zeros(2))
     winners, best = costs.argmin(axis=1), costs.min(axis=1)
     # A class seldom seen takes its typical cost from the others.
     sums, seen = np.bincount(winners, best, classes), np.bincount(winners, minlength=classes)
     typical = (sums + 5 * best.mean()) / (seen + 5)
-    remoteness = best - typical[winners]
-    distance = float(np.quantile(remoteness, 1 - UNLIKE_SHARE, method="higher"))
+    signs = _signs(costs, typical)
+    rule = RejectRule(0.0, np.inf, typical, signs.mean(axis=0), signs.std(axis=0))
+    distance = float(np.quantile(rule.remoteness(costs), 1 - UNLIKE_SHARE, method="higher"))
     # A few letters understate how far out a good one can lie.
-    distance += float(remoteness.std() * max(0.0, 1 - UNLIKE_SHARE * count))
+    rule = replace(rule, distance=distance + 2 * max(0.0, 1 - UNLIKE_SHARE * count))
 
     gaps = margins(costs)
     order = np.argsort(gaps, kind="stable")
     saved = np.cumsum(REJECTS_PER_ERROR * (winners != codes)[order] - 1)
     if saved.max() <= 0:
-        return RejectRule(0.0, distance, typical)
+        return rule
     last = int(saved.argmax())
-    return RejectRule(float(gaps[order[last : last + 2]].mean()), distance, typical)
+    return replace(rule, margin=float(gaps[order[last : last + 2]].mean()))

@@ -11,7 +11,7 @@ from tdcore.models.features import PixelSpace, Space
 
 _CHUNK = 1024
 _BATCH = 256
-_MOST_COPIES = 60
+_MOST_COPIES = 30
 """Of one letter: more teach nothing new."""
 _FEWEST_A_CLASS = 30
 _MOST_VALUES = 50_000_000

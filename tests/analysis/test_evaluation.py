@@ -11,9 +11,11 @@ from tdcore import HSSClassifier, InputError, TDNeuronClassifier, default_split,
 from tdcore.analysis.comparison import size_table
 from tdcore.analysis.evaluation import evaluate
 from tdcore.analysis.naming import name_change
+from tdcore.analysis.recogniser import train_recogniser
 from tdcore.analysis.rejection import REJECTS_PER_ERROR, UNLIKE, fit_reject_rule, margins
 from tdcore.analysis.validation import folds
 from tdcore.corpus.letters import Corpus, make_table
+from tdcore.imaging.ink import normalise_crop
 
 
 def random_corpus(seed, documents):
@@ -89,6 +91,19 @@ def test_noise_is_unlike_any_class(evaluation, digits):
     noise = np.random.default_rng(0).random(digits.images.shape, np.float32)
     answers = evaluation.recogniser.read(replace(digits, images=noise))
     assert (answers["reason"] == UNLIKE).mean() > 0.95
+
+
+def test_a_tangle_of_strokes_is_not_named():
+    teaching = open_corpus("teaching")
+    recogniser = train_recogniser(
+        teaching.take(np.arange(0, 2880, 7)), HSSClassifier(8, 1, "strokes")
+    )
+    noise = np.random.default_rng(0).integers(256, size=(100, 40, 40), dtype=np.uint8)
+    tangles = replace(
+        teaching.take(range(100)), images=np.array([normalise_crop(one).image for one in noise])
+    )
+    assert recogniser.read(tangles)["rejected"].mean() > 0.8
+    assert recogniser.read(teaching.take(np.arange(3, 2880, 7)))["rejected"].mean() < 0.1
 
 
 def test_table_1_has_a_row_for_each_size(digits):
