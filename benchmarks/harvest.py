@@ -1,6 +1,7 @@
 """How well and how quickly letters are cut from transcribed pages."""
 
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -120,7 +121,8 @@ def spoilt(pages: list[RealPage]) -> Iterator[Row]:
 
 
 def _letters(page: RealPage) -> tuple[Floats, list[str]]:
-    cuts = [cut for cut in page.cuts if cut.letter in COMMON and not cut.doubtful]
+    counts = Counter(cut.letter for cut in page.cuts if not cut.doubtful)
+    cuts = [c for c in page.cuts if c.letter in COMMON and counts[c.letter] > 1 and not c.doubtful]
     return np.array([normalise_crop(cut.crop).image for cut in cuts]), [cut.letter for cut in cuts]
 
 

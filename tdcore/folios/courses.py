@@ -181,7 +181,7 @@ def _band_path(survey: _Survey, course: Course, slope: float) -> Floats:
     rows = np.arange(height, dtype=float)
     strokes = _along(survey, tilt, rows, survey.strokes)
     inside = _along(survey, tilt, rows, survey.inside)
-    band = cv2.GaussianBlur(strokes, (0, 0), sigmaX=1.2, sigmaY=0.33 * _FINE)
+    band = np.asarray(cv2.GaussianBlur(strokes, (0, 0), sigmaX=1.2, sigmaY=0.33 * _FINE), float)
     band = band / max(float((band * inside).max(axis=0).mean()), 1e-6)
     # A line's own band lies wholly in its outline, and near the middle; its neighbours' do not.
     room = cv2.GaussianBlur(inside, (0, 0), sigmaX=2, sigmaY=0.4 * _FINE)
