@@ -51,7 +51,10 @@ def ask(
     return attributor.attribute(document, left), (asked, tuple(left))
 
 
-show.heading("Date and attribute")
+show.heading(
+    "Date and attribute",
+    "The letters of one document, the query, are compared with those of a reference.",
+)
 first, second, third = st.columns(3)
 with first:
     reference_name = corpora.choose_name(label="Reference, of known dates or hands")
@@ -61,7 +64,8 @@ corpus, source = corpora.load_corpus(reference_name), corpora.load_corpus(query_
 for credited in {reference_name: corpus, query_name: source}.values():
     corpora.show_credit(credited)
 names = np.unique(queries.query_names(source)).tolist()
-name = third.selectbox("Document", names, len(names) // 3, key="document", bind="query-params")
+usual = names.index(queries.likely_query(source))
+name = third.selectbox("Document", names, usual, key="document", bind="query-params")
 reference, query = (
     corpus,
     jobs.compute(
@@ -95,11 +99,14 @@ with st.container(horizontal=True, vertical_alignment="center"):
         question == WHO
         and source is corpus
         and st.toggle(
-            f"Ask with {KEPT_OUT} of its letters, and leave the rest in the reference",
+            f"Ask with {KEPT_OUT} letters only",
+            help="The document's other letters stay in the reference, as for a stray fragment.",
             key="sample",
             bind="query-params",
         )
     )
+    st.space("stretch")
+    report_place = st.container(width="content")
 if sampled:
     reference, query = jobs.compute(
         ("kept out", corpus.digest, corpus.name, name),
@@ -126,20 +133,19 @@ date_views.show_trust(
     answer, by_region, (question, answer.reference.withheld, reference.digest), built_in
 )
 
-st.subheader("Report", anchor=False)
 answers = {question: answer}
+other = WHO if question == WHEN else WHEN
 try:
-    other = WHO if question == WHEN else WHEN
     answers[other] = ask(other, reference, query, leave_out)[0]
 except InputError as error:
     st.caption(escape(f"The report has this answer alone. {error}"))
-st.download_button(
+report_place.download_button(
     "Download the report",
     lambda: report_html([answers[q] for q in (WHEN, WHO) if q in answers], leave_out, by_region),
     "report.html",
     "text/html",
+    help="One file to print or send: answers, evidence, validation, settings and methods.",
     on_click="ignore",
     type="primary",
     icon=":material/download:",
 )
-st.caption("One file to print or send: answers, evidence, validation, settings and methods.")

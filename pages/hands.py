@@ -13,7 +13,7 @@ VIEWS = {
 }
 MOST_GROUPS = 12
 
-show.heading("Hands")
+show.heading("Hands", "How hands, documents, scripts or periods differ, letter by letter.")
 first, second, third = st.columns([3, 2, 5])
 with first:
     corpus = corpora.choose_corpus()
@@ -27,22 +27,6 @@ if not ways:
     )
     st.stop()
 
-by = second.selectbox("Compare by", ways, key="by", bind="query-params")
-grouping = jobs.compute(
-    ("grouping", corpus.digest, by),
-    lambda _: group_letters(corpus, by),
-    "Grouping",
-    corpus.built_in,
-)
-usual = grouping.spread(5)
-groups = third.multiselect(
-    f"{by.capitalize()}s",
-    list(grouping.rows),
-    key="groups",
-    bind="query-params",
-    max_selections=MOST_GROUPS,
-    placeholder=f"{len(usual)} of {len(grouping.rows)} shown; or choose your own",
-)
 view = st.segmented_control(
     "View",
     list(VIEWS),
@@ -51,5 +35,23 @@ view = st.segmented_control(
     key="view",
     bind="query-params",
     label_visibility="collapsed",
+)
+by_period = view == "Timeline"
+by = second.selectbox("Compare by", ways, key="by", bind="query-params", disabled=by_period)
+grouping = jobs.compute(
+    ("grouping", corpus.digest, by),
+    lambda _: group_letters(corpus, by),
+    "Grouping",
+    corpus.built_in,
+)
+usual = grouping.spread(MOST_GROUPS if len(grouping.rows) <= MOST_GROUPS else 5)
+groups = third.multiselect(
+    f"{by.capitalize()}s",
+    list(grouping.rows),
+    key="groups",
+    bind="query-params",
+    max_selections=MOST_GROUPS,
+    disabled=by_period,
+    placeholder=f"{len(usual)} of {len(grouping.rows)} shown; or choose your own",
 )
 VIEWS[view](corpus, grouping, groups or usual)

@@ -73,7 +73,7 @@ def _one_letter(evidence: Evidence) -> None:
     marked = [verdicts.marked_picture(query.images[one.row], one.marks) for one in exhibits]
     image_sheet(marked, None, "marked")
     rows = list(dict.fromkeys(row for exhibit in exhibits for row in exhibit.nearest.tolist()))
-    st.caption(escape(f"The nearest real letters, {evidence.model_name}"))
+    st.caption(escape(f"The nearest examples, {evidence.model_name}"))
     letter_sheet(reference, rows, "nearest", captions=reference.table["document"][rows].tolist())
 
 

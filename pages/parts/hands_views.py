@@ -29,9 +29,12 @@ def _compute(corpus: Corpus, label: str, key: Hashable, work: Callable[[Progress
 
 
 def alphabet(corpus: Corpus, grouping: Grouping, groups: list[str]) -> None:
-    """Letters by groups, and the real crops behind any cell."""
+    """Letters by groups, and the crops behind any cell."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("Each cell is a centroid, then its most typical real letters.", width="stretch")
+        button = st.container(width="content")
+        st.markdown(
+            "Each cell is a centroid (the average letter), then typical examples.", width="stretch"
+        )
         usual, every = commonest_letters(corpus, _USUAL_LETTERS), commonest_letters(corpus)
         letters = st.multiselect(
             "Letters",
@@ -44,7 +47,6 @@ def alphabet(corpus: Corpus, grouping: Grouping, groups: list[str]) -> None:
             width=270,
         )
         letters = letters or usual
-        button = st.container(width="content")
     key = (grouping.by, tuple(groups), tuple(letters))
     table = _compute(
         corpus,
@@ -61,7 +63,15 @@ def alphabet(corpus: Corpus, grouping: Grouping, groups: list[str]) -> None:
         type="primary",
         icon=":material/print:",
     )
-    figure = _compute(corpus, "Drawing", key, lambda _: alphabets.alphabet_figure(table))
+    sheets = alphabets.group_sheets(table)
+    sheet = sheets[0]
+    if len(sheets) > 1:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            sheet = sheets[st.pagination(len(sheets), key=f"sheet:{key}", width="content") - 1]
+            st.caption(f"The {len(groups)} {grouping.by}s take {len(sheets)} sheets. All print.")
+    figure = _compute(
+        corpus, "Drawing", (key, tuple(sheet)), lambda _: alphabets.alphabet_figure(table, sheet)
+    )
     show.figure(figure, "comparative alphabet")
 
     st.subheader("The letters behind a cell", anchor=False)

@@ -24,6 +24,7 @@ def test_leaving_a_letter_out_changes_the_answer_and_survives_a_reload(app, page
     page.get_by_role("combobox", name="Leave letters out").click()
     page.keyboard.type("g")
     page.get_by_role("option", name="g", exact=True).click()
+    page.keyboard.press("Escape")
     expect(verdict(page)).not_to_have_text(before)
     settle(page)
     after = verdict(page).inner_text()
@@ -34,7 +35,7 @@ def test_leaving_a_letter_out_changes_the_answer_and_survives_a_reload(app, page
 def test_the_hand_is_named_and_the_report_prints(app, page, tmp_path):
     app.open(page, "/date?question=By+whom%3F&check=true")
     expect(verdict(page)).to_have_text("Matches Scribe F")
-    expect(page.get_by_text("The nearest real letters, Scribe F")).to_be_attached()
+    expect(page.get_by_text("The nearest examples, Scribe F")).to_be_attached()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the report").click()
     download.value.save_as(tmp_path / "report.html")

@@ -9,6 +9,15 @@ def test_the_alphabet_leads_and_can_be_printed(app, page):
     assert download.value.path().read_bytes().startswith(b"%PDF")
 
 
+def test_chosen_hands_give_way_when_the_grouping_changes(app, page):
+    app.open(page, "/hands?" + "&".join(f"groups=Scribe+{name}" for name in "ABCDEFG"))
+    expect(page.get_by_text("The 7 hands take 2 sheets")).to_be_visible()
+    page.get_by_role("combobox", name="Compare by").click()
+    page.get_by_role("option", name="script").click()
+    expect(page.get_by_placeholder("4 of 4 shown")).to_be_visible()
+    expect(page.get_by_role("img", name="comparative alphabet")).to_be_in_viewport()
+
+
 def test_two_scripts_are_ranked_letter_by_letter(app, page):
     app.open(page, "/hands?by=script&view=Two+compared&first=Caroline&second=Textualis")
     expect(page.get_by_role("img", name="two compared")).to_be_in_viewport()

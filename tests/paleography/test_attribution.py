@@ -24,6 +24,7 @@ def test_a_scribe_is_named_from_other_books_and_the_letters_add_up(books):
         best = answer.ranking["score"][0]
         assert answer.evidence.by_letter["contribution"].sum() == pytest.approx(best, abs=1e-4)
         assert answer.needed is None or (best > answer.needed) == (answer.match is not None)
+    assert sum(answer.declined == attribution.NONE_OF_THESE for answer in answers) <= 3
     found = answers[0].attributor.validation
     assert found["held_out"] == "documents"
     assert found["right_first"] > 0.8 > 0.3 > found["tone_first"]

@@ -43,7 +43,9 @@ def test_a_missing_letter_stays_empty_on_screen_and_in_print(books):
     alphabet = comparative_alphabet(corpus, hands, list(hands.rows), ["a", "g"])
     assert alphabet.counts().loc["g"].tolist() == [3, 0, 3, 3, 3, 3, 3]
     assert set(corpus.labels[alphabet.forms["g", "Scribe A"].typical]) == {"g"}
-    assert [text.get_text() for text in alphabet_figure(alphabet).axes[0].texts].count("—") == 1
+    assert [
+        text.get_text() for text in alphabet_figure(alphabet, alphabet.groups).axes[0].texts
+    ].count("—") == 1
     assert len(re.findall(rb"/Type /Page\b", alphabet_pdf(alphabet))) == 2
 
 

@@ -22,6 +22,7 @@ from tdcore.limits import MAX_CLASSES
 from tdcore.progress import Progress, part, silent
 
 NONE_OF_THESE = "none of these hands"
+UNPROVEN = "the nearest hand is not proven"
 TWO_ALIKE = "two hands fit about equally"
 TOO_FEW_HANDS = "too few hands to judge by"
 
@@ -127,16 +128,23 @@ class Attributor:
             )
         bar = self.bar.at(len(shapes))
         best, runner_up, third = -np.sort(-scores[0])[:3]
-        if leads(scores, strangers)[0] > bar and best > 0:
+        shortfall = bar - leads(scores, strangers)[0]
+        if shortfall < 0 < best:
             return None, ""
         if leads(scores, strangers, 2)[0] > bar and best - runner_up < runner_up - max(third, 0):
             return TWO_ALIKE, (
                 f"{first} and {second} both stand out from the rest. If they are one scribe, give "
                 "them one name in the hand column; if not, cut more of the letters that part them."
             )
+        if best > 0 and not shortfall > self.validation["shortfall"]:
+            return UNPROVEN, (
+                f"{first} is the nearest and may well be the scribe, but scribes who are not in "
+                "the reference sometimes come as near. More letters, or more hands of the same "
+                "script to compare with, would settle it."
+            )
         return NONE_OF_THESE, (
-            f"{first} is the nearest, but scribes who are not in the reference come as near. "
-            "More letters from the query, or more candidate hands, would help."
+            f"{first} is the nearest, but no nearer than scribes who are not in the reference "
+            "come. Add other candidate hands, or more of the query's letters."
         )
 
     def _cautions(self) -> tuple[str, ...]:

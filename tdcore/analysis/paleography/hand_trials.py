@@ -115,12 +115,13 @@ def validate_hands(
 
     Whole documents are held out where hands have several. Otherwise letters are kept out of each
     document, which tests naming the document and only stands in for naming a scribe.
+    `shortfall` is how far below the bar a true hand falls one time in ten.
     """
     hands = int(by_hand.owners.max()) + 1
     rounds = [held for held in _whole_documents(reference, by_hand) if not held.all()]
     whole = sum(len(np.unique(reference.shapes.owners[held])) for held in rounds) >= 4
     rounds = rounds if whole else list(_kept_out_letters(reference))
-    outcomes, counts = [], []
+    outcomes, counts, shortfalls = [], [], []
     for number, held in enumerate(rounds):
         progress(number / len(rounds), "Attributing held-out letters")
         models = HandModels.fit(by_hand.take(~held), reference.size, hands)
@@ -130,7 +131,9 @@ def validate_hands(
         scores, strangers = models.judge(asked, trials)
         sizes, truth = np.diff(trials.weights.indptr), trials.owners % hands
         first = scores.argmax(axis=1) == truth
-        named = leads(scores, strangers) > [bar.at(size) for size in sizes]
+        margins = leads(scores, strangers) - [bar.at(size) for size in sizes]
+        named = (margins > 0) & (scores.max(axis=1) > 0)
+        shortfalls.extend(-margins[first] if bar.is_set else [])
         by_tone = np.full(len(truth), np.nan)
         if not np.isnan(reference.tones).any():
             tones = reference.tones
@@ -148,4 +151,5 @@ def validate_hands(
         **dict(zip(names, rates.tolist(), strict=True)),
         "false_match": at_size(typical, bar.sizes, bar.false_matches),
         "chance": 1 / hands,
+        "shortfall": float(np.quantile(shortfalls, 0.9)) if shortfalls else np.nan,
     }

@@ -66,6 +66,14 @@ def query_names(corpus: Corpus) -> Labels:
     return np.where(given == "", corpus.name, given)
 
 
+def likely_query(corpus: Corpus) -> str:
+    """The document to ask about first: one with no date if there is one."""
+    names = query_names(corpus)
+    undated = np.setdiff1d(names, names[corpus.table["date_from"].notna().to_numpy()])
+    every = np.unique(names)
+    return str(undated[0] if len(undated) else every[len(every) // 3])
+
+
 def only_documents(corpus: Corpus, wanted: Collection[str]) -> Corpus:
     """The part of a query that belongs to these documents."""
     names = query_names(corpus)

@@ -39,9 +39,14 @@ def _alphabet_plate(
     return plate(cells, groups, [(letter, "") for letter in letters], inches, 90, least_width=1650)
 
 
-def alphabet_figure(alphabet: Alphabet) -> Figure:
+def group_sheets(alphabet: Alphabet) -> list[list[str]]:
+    """The groups, in as few sheets as will let each be read."""
+    return _shares(alphabet.groups, _PAGE_GROUPS)
+
+
+def alphabet_figure(alphabet: Alphabet, groups: Sequence[str]) -> Figure:
     """Letters down and groups across: each centroid, with its most typical crops and its count."""
-    return _alphabet_plate(alphabet, alphabet.letters, alphabet.groups, 10)
+    return _alphabet_plate(alphabet, alphabet.letters, groups, 10)
 
 
 def _shares(names: list[str], most: int) -> list[list[str]]:
@@ -52,7 +57,7 @@ def alphabet_pdf(alphabet: Alphabet) -> bytes:
     """The alphabet on A4 pages, each with its headings, a key and the data's credit."""
     pages = [
         (letters, groups)
-        for groups in _shares(alphabet.groups, _PAGE_GROUPS)
+        for groups in group_sheets(alphabet)
         for letters in _shares(alphabet.letters, _PAGE_LETTERS)
     ]
     key = "Each cell: the centroid of n letters, then the most typical of them. A dash: none."

@@ -44,8 +44,9 @@ def strokes_caption(answer: Answer) -> str:
         else ("speak for the first hand", "against it")
     )
     return (
-        f"The letters that did most for the answer, and last any that did most against it. Red "
-        f"strokes {red}; blue ones, {blue}. The grey letters are the centroids of the reference."
+        "The letters that did most for the answer, and last any that did most against it. Red "
+        f"strokes {red}; blue ones, {blue}. "
+        "The grey letters are centroids: averages from the reference."
     )
 
 

@@ -1,6 +1,7 @@
 """Figures of an answer: where it falls, what each letter added, and the reference's own record."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -20,13 +21,41 @@ from tdcore.figures.style import ACCENT, BLUE, INK, MUTED, RULE, new_figure
 EXHIBITS = 6
 
 _HALF = (5.0, 2.9)
-_MOST_BARS = 26
+_MOST_BARS = 24
+_NAMED = 12
 _RANKED = 7
 
 
-def _new_axes() -> tuple[Figure, Axes]:
-    figure = new_figure(*_HALF)
-    return figure, figure.subplots()
+def _new_axes(characters: int = 8, lines: float = 0) -> tuple[Figure, Axes]:
+    """Axes with room for labels so long on the left, and so many more lines beneath.
+
+    Fixed margins draw in half the time that a solved layout takes.
+    """
+    figure, left, bottom = new_figure(*_HALF, layout=None), 0.03 + 0.016 * characters, 0.18
+    bottom += 0.035 * lines
+    return figure, figure.add_axes((left, bottom, 0.97 - left, 0.98 - bottom))
+
+
+def _name_nearest(axes: Axes, names: pd.Series, years: pd.Series, heights: pd.Series) -> None:
+    """Name the nearest documents, passing over any whose name would cover another."""
+    across = (years - years.min()) / max(np.ptp(years), 1)
+    up, named = heights / max(np.ptp(heights), 1e-9), list[int]()
+    for place in range(len(names) if len(names) <= _NAMED else 3):
+        if all(
+            abs(up[place] - up[n]) > 0.09 or abs(across[place] - across[n]) > 0.7 for n in named
+        ):
+            named.append(place)
+            early = across[place] < 0.5
+            axes.annotate(
+                shortened(names[place], 24),
+                (years[place], heights[place]),
+                (5 if early else -5, 3),
+                textcoords="offset points",
+                ha="left" if early else "right",
+                size=9,
+                bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 0.5},
+                zorder=2,
+            )
 
 
 def _mark_years(axis: Axis) -> None:
@@ -54,16 +83,7 @@ def _date_figure(answer: DateAnswer) -> Figure:
     axes.axvline(answer.year, color=ACCENT)
     axes.hlines(documents["likeness"], documents["from"], documents["to"], MUTED, linewidth=0.6)
     axes.scatter(middles, documents["likeness"], 16, INK, linewidths=0, zorder=3)
-    early = middles.iat[0] < (middles.min() + middles.max()) / 2
-    axes.annotate(
-        shortened(documents["document"].iat[0], 28),
-        (middles.iat[0], documents["likeness"].iat[0]),
-        (6 if early else -6, 3),
-        textcoords="offset points",
-        ha="left" if early else "right",
-        size=10,
-        bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1},
-    )
+    _name_nearest(axes, documents["document"], middles, documents["likeness"])
     axes.set(xlabel="Reference documents, and the 80% interval", ylabel="Likeness to the query")
     axes.margins(y=0.14)
     _mark_years(axes.xaxis)
@@ -71,7 +91,7 @@ def _date_figure(answer: DateAnswer) -> Figure:
 
 
 def _strangeness_figure(strangeness: float) -> Figure:
-    figure, axes = _new_axes()
+    figure, axes = _new_axes(0)
     axes.axvspan(-FOREIGN, FOREIGN, color=RULE, linewidth=0)
     axes.text(0, 0.5, "where the reference's own\ndocuments fall", ha="center", va="center")
     axes.scatter([strangeness], [0.5], 90, ACCENT)
@@ -83,10 +103,12 @@ def _strangeness_figure(strangeness: float) -> Figure:
 
 
 def _ranking_figure(answer: HandAnswer) -> Figure:
-    (figure, axes), best = _new_axes(), answer.ranking.head(_RANKED)
+    best = answer.ranking.head(_RANKED)
+    names = [shortened(hand, 20) for hand in best["hand"]]
+    figure, axes = _new_axes(max(map(len, names)) + 2)
     colours = [ACCENT if hand == answer.match else "#b5ab9c" for hand in best["hand"]]
     axes.barh(range(len(best)), best["score"], 0.7, color=colours)
-    axes.set_yticks(range(len(best)), [shortened(hand, 22) for hand in best["hand"]], color=INK)
+    axes.set_yticks(range(len(best)), names, color=INK)
     axes.axvline(0, color=MUTED, linewidth=0.8)
     if answer.needed is not None:
         axes.axvline(answer.needed, color=INK, linestyle="--", linewidth=1)
@@ -100,23 +122,24 @@ def contributions_figure(answer: Answer) -> Figure:
     """Each letter's bar. If there are many, the smallest are added together in one."""
     evidence = answer.evidence
     assert evidence is not None
-    table, (figure, axes) = evidence.by_letter, _new_axes()
+    table = evidence.by_letter
     shown = table.loc[table["contribution"].abs().nlargest(_MOST_BARS).index].sort_index()
     names, values = [shortened(name, 9) for name in shown["letter"]], list(shown["contribution"])
     if len(shown) < len(table):
         names, values = [*names, "…"], [*values, table["contribution"].sum() - sum(values)]
+    longest = max(map(len, names))
+    figure, axes = _new_axes(lines=longest if longest > 2 else 0)
     axes.bar(range(len(names)), values, color=[ACCENT if value > 0 else BLUE for value in values])
-    turned = 90 if max(map(len, names)) > 2 else 0
-    axes.set_xticks(range(len(names)), names, color=INK, size=12, rotation=turned)
+    axes.set_xticks(range(len(names)), names, color=INK, size=11, rotation=90 * (longest > 2))
     axes.tick_params(axis="x", length=0)
     axes.axhline(0, color=MUTED, linewidth=0.8)
     axes.margins(x=0.02)
-    moved = signed(evidence.total - evidence.start, 1)
     if isinstance(answer, DateAnswer):
         start, end = year_text(evidence.start), year_text(evidence.total)
-        axes.set(ylabel="Years earlier or later", xlabel=f"From {start}, {moved} years makes {end}")
+        total = f"The letters move the date from {start} to {end}"
+        axes.set(ylabel="Years earlier or later", xlabel=total)
     else:
-        total = f"The letters add up to {moved} for {shortened(evidence.model_name, 24)}"
+        total = f"In all, {signed(evidence.total, 1)} for {shortened(evidence.model_name, 24)}"
         axes.set(ylabel="Against or for", xlabel=total)
     return figure
 
@@ -135,7 +158,7 @@ def marked_picture(image: Floats, marks: Floats, size: int = CELL) -> Pixels:
 
 
 def strokes_figure(answer: Answer) -> Figure:
-    """The deciding letters: a crop, its marked strokes, the model, real references and a rival."""
+    """The deciding letters: a crop, its marked strokes, the model, examples and a rival."""
     evidence = answer.evidence
     assert evidence is not None
     letters, totals = evidence.deciding_letters(EXHIBITS), evidence.by_letter.set_index("letter")
@@ -146,7 +169,7 @@ def strokes_figure(answer: Answer) -> Figure:
         "the query",
         "deciding strokes",
         evidence.model_name,
-        f"nearest real letters, {evidence.model_name}",
+        f"nearest examples, {evidence.model_name}",
         f"compare {evidence.rival_name}",
     ]
     cells = [_exhibit_cells(evidence, letter) for letter in letters]
@@ -171,7 +194,7 @@ def _exhibit_cells(evidence: Evidence, letter: str) -> list[Cell]:
 
 def held_out_figure(dater: Dater) -> Figure:
     """Each reference document's held-out date against its catalogue date."""
-    (figure, axes), table = _new_axes(), dater.held_out
+    (figure, axes), table = _new_axes(10), dater.held_out
     middles = (table["from"] + table["to"]) / 2
     axes.plot([middles.min(), middles.max()], [middles.min(), middles.max()], color=MUTED, lw=0.8)
     axes.vlines(middles, table["low"], table["high"], RULE)
@@ -185,7 +208,7 @@ def held_out_figure(dater: Dater) -> Figure:
 
 def controls_figure(trust: Trust) -> Figure:
     """The letters' record beside that of the controls."""
-    (figure, axes), (method, figures) = _new_axes(), trust.table.columns
+    (figure, axes), (method, figures) = _new_axes(19), trust.table.columns
     names = [name.replace(", ", ",\n") for name in trust.table[method]]
     colours = [ACCENT if name.startswith("Letter") else "#b5ab9c" for name in names]
     bars = axes.barh(range(len(names)), trust.table[figures], 0.6, color=colours)
