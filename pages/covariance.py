@@ -41,15 +41,17 @@ chosen = ("covariance", corpus.digest, side)
 material = compute(chosen, lambda _: prepare_material(corpus, side), "Resizing", corpus.built_in)
 with controls:
     label = st.selectbox("Class", material.training, key="class", bind="query-params", width=120)
-    count = st.select_slider(
-        "Training examples a class",
-        material.counts,
-        material.counts[-1],
-        format_func=lambda count: "all" if count == material.counts[-1] else str(count),
-        key="examples",
-        bind="query-params",
-        width=280,
-    )
+    count = material.counts[-1]
+    if len(material.counts) > 1:
+        count = st.select_slider(
+            "Training examples a class",
+            material.counts,
+            material.counts[-1],
+            format_func=lambda count: "all" if count == material.counts[-1] else str(count),
+            key="examples",
+            bind="query-params",
+            width=280,
+        )
 
 pixel_place, sample_place, matrix_place = st.container(), st.container(), st.container()
 with st.expander("The structures, and the variance floor"):

@@ -106,7 +106,7 @@ def sample_figure(gaussians: ClassGaussians) -> Figure:
     sheets = {}
     for title, letters in stacks.items():
         pictures = [ink_picture(letter, 80) for letter in letters]
-        sheets[title] = mosaic([*pictures, *[None] * (_SAMPLES - len(pictures))], columns=3)
+        sheets[title] = mosaic([*pictures, *[None] * (_SAMPLES - len(pictures))], columns=3, gap=16)
     return _panels([sheets], [""])
 
 

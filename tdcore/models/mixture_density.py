@@ -11,7 +11,7 @@ from tdcore.models.base import Step
 from tdcore.models.covariances import Covariance
 from tdcore.models.density import Components, DensityClassifier, mean_variance
 from tdcore.models.references import with_shifts
-from tdcore.models.shortlist import class_spans
+from tdcore.models.shortlist import class_spans, smallest
 from tdcore.models.subspace import squared_lengths
 from tdcore.models.tuning import check_number
 
@@ -19,6 +19,8 @@ _ROUNDS = 3
 _BATCH_VALUES = 2_000_000
 _LEAST_SHARE = 0.01
 """Responsibilities below this share of an image's largest are dropped, to keep them sparse."""
+_MOST_SHARES = 16
+"""Where components overlap heavily, an image is shared among this many, to bound the memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,9 @@ def expectation(white: Floats, means: Floats, sizes: Floats) -> csr_array:
         scores += bias
         scores -= scores.max(axis=1, keepdims=True)
         places = np.flatnonzero(scores > np.float32(np.log(_LEAST_SHARE)))
+        if len(places) > _MOST_SHARES * len(scores):
+            rows = np.arange(len(scores))[:, None]
+            places = np.intersect1d(places, smallest(-scores, _MOST_SHARES) + len(means) * rows)
         found.append((places + start * len(means), np.exp(scores.take(places))))
     places, shares = map(np.concatenate, zip(*found, strict=True))
     images, components = np.divmod(places, len(means))

@@ -50,3 +50,15 @@ def test_the_full_matrix_breaks_down_with_few_examples(app, page):
     assert few[likelihood].idxmin() == "Full"
     assert plenty[likelihood]["Full"] > plenty[likelihood]["Diagonal"]
     assert few["Parameters a class"]["Full"] == 64 * 65 / 2
+
+
+def test_settings_that_no_longer_apply_give_way(app, page):
+    page.goto(app.url + "/covariance?corpus=digits&class=z&examples=500&row=14&column=2")
+    expect(page.get_by_label("Row", exact=True)).to_have_value("14")
+    page.get_by_role("combobox", name="Size").click()
+    page.get_by_role("option", name="8 x 8").click()
+    expect(page.get_by_label("Row", exact=True)).to_have_attribute("max", "8")
+    settle(page)
+    assert len(hover_values(page, 1)) == 64
+    assert sum(hover_values(page, 1)) == 1
+    expect(page.get_by_text("examples of 0.")).to_be_visible()

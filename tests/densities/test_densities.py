@@ -126,6 +126,12 @@ def test_a_component_that_no_image_wants_is_dropped():
     assert np.array_equal(shares.toarray(), csr_array(np.ones((1, 4))).toarray())
 
 
+def test_an_image_is_shared_among_only_the_likeliest_of_many_overlapping_components():
+    shares = expectation(np.zeros((3, 1)), np.linspace(0, 1, 500)[:, None], np.ones(500))
+    assert shares.shape == (16, 3)
+    assert np.allclose(shares.toarray(), 1 / 16, atol=1e-3)
+
+
 def test_splitting_finds_clusters_and_their_weights():
     rng = np.random.default_rng(0)
     centres = np.array([[0, 0], [9, 0], [0, 20], [9, 20], [40, 40]])

@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -39,6 +40,13 @@ def test_a_saved_model_gives_the_same_distances(fitted, digits):
     for copy in files.from_bytes(files.to_bytes(fitted)), pickle.loads(pickle.dumps(fitted)):
         assert copy.get_params() == fitted.get_params()
         assert np.allclose(copy.transform(digits[2][:20]), expected, rtol=1e-4)
+
+
+def test_models_stored_in_the_first_format_still_give_their_answers():
+    sample = files.from_bytes((Path(__file__).parent / "format-1.tdmodel").read_bytes())
+    assert set(sample["models"]) == set(sample["distances"]) <= set(NAMES)
+    for name, model in sample["models"].items():
+        assert np.allclose(model.transform(sample["images"]), sample["distances"][name], rtol=0.02)
 
 
 def test_the_nearest_picture_of_the_true_class_is_most_like_the_letter(fitted, digits):

@@ -131,7 +131,7 @@ def _table_1_claims(rows: list[Row]) -> list[Claim]:
         Claim(
             "Each wider band lowers the error, and the full matrix lowers it most.",
             diagonal.measured > n1.measured > n2.measured > full.measured,
-            "In that order: "
+            "From diagonal to full: "
             + ", ".join(f"{row.measured:.2f}%" for row in (diagonal, n1, n2, full))
             + ". Gaps under one point are within chance on this test set.",
         ),
