@@ -15,7 +15,7 @@ from tdcore.models.covariances import STRUCTURES, Covariance
 from tdcore.models.density import mean_variance
 from tdcore.progress import Progress, silent
 
-_COUNTS = (5, 10, 20, 50, 100, 200, 500)
+_COUNTS = (5, 15, 50, 150, 500)
 _MOST_TESTED = 3000
 
 EXAMPLES = "Examples a class"

@@ -53,7 +53,7 @@ def test_the_full_matrix_breaks_down_with_few_examples(app, page):
 
 
 def test_settings_that_no_longer_apply_give_way(app, page):
-    page.goto(app.url + "/covariance?corpus=digits&class=z&examples=500&row=14&column=2")
+    page.goto(app.url + "/covariance?corpus=digits&class=z&examples=499&row=14&column=2")
     expect(page.get_by_label("Row", exact=True)).to_have_value("14")
     page.get_by_role("combobox", name="Size").click()
     page.get_by_role("option", name="8 x 8").click()
