@@ -72,7 +72,7 @@ def _repeated_zip(corpus: Corpus, folder: Path, times: int) -> Path:
 
 def _turning(home: Path, name: str) -> float:
     with serve(home) as app, sync_playwright() as playwright, launch_browser(playwright) as browser:
-        page = browser.new_page(viewport=SCREEN)  # type: ignore[arg-type]
+        page = browser.new_page(viewport=SCREEN)
         app.open(page, f"/letters?corpus={name}&sheet=Alpha")
         times = []
         for _ in range(9):

@@ -1,7 +1,9 @@
 """What the views of the Letters page share: the open corpus, undo, and edits to chosen letters."""
 
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -41,12 +43,14 @@ def open_letters(name: str, project: Project | None) -> Letters:
         corpus = corpora.load_corpus(name)
         return Letters(corpus, None, corpus.digest)
     version = f"{name} {project.revision}"
-    if (earlier := st.session_state.get("letters:version", version)) != version:
-        jobs.forget(("all letters", earlier))
-    st.session_state["letters:version"] = version
+    last_version, last = st.session_state.get("letters:last", (version, lambda: None))
+    earlier = last()
+    if last_version != version:
+        jobs.forget(("all letters", last_version))
     corpus = jobs.compute(
-        ("all letters", version), lambda progress: project.corpus(True, progress), f"Opening {name}"
+        ("all letters", version), partial(project.corpus, True, earlier=earlier), f"Opening {name}"
     )
+    st.session_state["letters:last"] = version, weakref.ref(corpus)
     return Letters(corpus, project, version)
 
 

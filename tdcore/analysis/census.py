@@ -1,5 +1,7 @@
 """Counting a corpus by letter, document, hand or period, to show where evidence is thin."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -34,7 +36,7 @@ def _periods(corpus: Corpus) -> tuple[Labels, Ints]:
         else describe_years(start + (start >= 0), start + length - (start < 0))
         for start in starts
     ]
-    return np.array(names, dtype=str), codes
+    return np.array([re.sub("( BC)? to ", "–", name) for name in names], dtype=str), codes
 
 
 def grouped(corpus: Corpus, by: str) -> pd.Categorical:

@@ -20,7 +20,13 @@ import pandas as pd
 from tdcore.arrays import Bools, Pixels
 from tdcore.corpus import project_history
 from tdcore.corpus.letters import Corpus, make_table
-from tdcore.corpus.project_forms import cache_forms, make_forms, missing_crops, read_forms
+from tdcore.corpus.project_forms import (
+    cache_forms,
+    earlier_forms,
+    make_forms,
+    missing_crops,
+    read_forms,
+)
 from tdcore.corpus.project_history import Change
 from tdcore.corpus.project_letters import read_content, read_letters, store_content
 from tdcore.corpus.project_schema import (
@@ -254,13 +260,18 @@ class Project:
         with self.reading() as db:
             return dict(db.execute("SELECT name, value FROM settings"))
 
-    def corpus(self, everything: bool = False, progress: Progress = silent) -> Corpus:
-        """The accepted letters; with `everything`, the doubtful and excluded ones too."""
+    def corpus(
+        self, everything: bool = False, progress: Progress = silent, earlier: Corpus | None = None
+    ) -> Corpus:
+        """The accepted letters; with `everything`, the doubtful and excluded ones too.
+
+        An `earlier` result lends its images, so that reading again after a correction is quick.
+        """
         with self.reading() as db:
             letters = read_letters(db)
             if not everything:
                 letters = letters[letters["status"] == "accepted"]
-            forms = read_forms(db, letters)
+            forms = earlier_forms(earlier, letters) or read_forms(db, letters)
             crops = missing_crops(db, forms)
         files = letters["file"].tolist()
         made, skipped = make_forms(crops, forms, files, progress)

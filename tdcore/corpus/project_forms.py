@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from tdcore.arrays import Floats
-from tdcore.corpus.letters import Skipped
+from tdcore.corpus.letters import Corpus, Skipped
 from tdcore.corpus.project_letters import read_content, store_form
 from tdcore.corpus.reader import MEASURES, decode_crop
 from tdcore.errors import InputError
@@ -28,6 +28,14 @@ class Forms:
     images: Floats
     measures: Floats
     missing: dict[_Key, list[int]]
+
+
+def earlier_forms(earlier: Corpus | None, letters: pd.DataFrame) -> Forms | None:
+    """The forms of an earlier reading of the project, if no picture has changed since."""
+    keys = ["crop", "negative"]
+    if earlier is None or not earlier.table[keys].equals(letters[keys].reset_index(drop=True)):
+        return None
+    return Forms(earlier.images, earlier.table[list(MEASURES)].to_numpy(), {})
 
 
 def read_forms(db: sqlite3.Connection, letters: pd.DataFrame) -> Forms:

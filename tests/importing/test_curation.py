@@ -49,10 +49,10 @@ def test_periods_are_in_order_and_have_no_year_zero():
     years = [26, -1, np.nan, 1, -25, 25, -26]
     periods = census.grouped(plain(date_from=years, date_to=years), "period")
     assert list(periods.categories) == [
-        "50 BC to 26 BC",
-        "25 BC to 1 BC",
-        "1 to 25",
-        "26 to 50",
+        "50–26 BC",
+        "25–1 BC",
+        "1–25",
+        "26–50",
         "(undated)",
     ]
     assert periods.codes.tolist() == [3, 1, 4, 2, 1, 2, 0]

@@ -251,6 +251,15 @@ def test_stale_or_damaged_forms_are_made_again(project, monkeypatch):
     assert np.array_equal(project.corpus().images, expected)
 
 
+def test_an_earlier_reading_lends_its_images_only_while_they_hold(project):
+    earlier = project.corpus()
+    corrections.relabel(project, {"b.png": "r"})
+    assert project.corpus(earlier=earlier).images is earlier.images
+    for change in (lambda: None, lambda: corrections.invert(project, ["b.png"])):
+        change()
+        assert project.corpus(earlier=earlier).digest == project.corpus().digest
+
+
 def test_the_first_format_still_opens_whole(tmp_path):
     project = Project(shutil.copy(Path(__file__).with_name("version-1.tdproject"), tmp_path))
     corpus = project.corpus(everything=True)
