@@ -53,7 +53,7 @@ CONTROLS = {
     "errors": "Reject as ambiguous",
     "covariance": "Class",
     "hands": "In",
-    "date": "Letter",
+    "date": "Document",
 }
 _NOTE_INPUT = """
 for (const kind of ["pointerup", "keydown"])

@@ -7,6 +7,7 @@ import threading
 import time
 
 from tdcore.errors import InputError
+from tdcore.limits import MAX_UPLOAD_BYTES
 from tdcore.paths import app_folder
 
 LOOPBACK = "127.0.0.1"
@@ -64,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
         "--logger.hideWelcomeMessage=true",
     ]
     if args.classroom:
-        flags.append("--server.allowedHosts=*")
+        flags += ["--server.allowedHosts=*", f"--server.maxUploadSize={MAX_UPLOAD_BYTES >> 20}"]
     # Invoked this way, Streamlit's command leaves Ctrl-C to our own.
     with cli.main.make_context("streamlit", ["run", str(app_folder() / "app.py"), *flags]) as call:
         cli.main.invoke(call)

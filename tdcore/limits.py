@@ -38,3 +38,12 @@ MAX_LINE_SIGNS = 1_500
 
 MAX_PAGE_SIGNS = 200_000
 """Characters in one transcribed page."""
+
+MAX_VISITORS = 200
+"""Workspaces in one classroom."""
+
+MAX_UPLOAD_BYTES = 200 * 1024**2
+"""Bytes that a classroom visitor may upload in all. Streamlit holds uploads in memory."""
+
+MAX_WORKSPACE_BYTES = 500 * 1024**2
+"""Bytes that a classroom visitor may keep on the host's disk."""

@@ -13,6 +13,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, cast
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.parts.results import Results, size_of
 from pages.parts.streams import Source, Stream
@@ -30,7 +31,7 @@ T = TypeVar("T")
 RESULT_BYTES = 300 * 1024**2
 _EVERYONE = "everyone"
 _POLL_SECONDS = 0.25
-_PATIENCE_SECONDS = 1.5
+_PATIENCE_SECONDS = 1.0
 """A page waits in place for so long. After that it gives way to a progress bar with Cancel."""
 _FAILURE_SECONDS = 5.0
 """A failure is repeated for so long after it is first shown. Then the work is tried again."""
@@ -55,7 +56,8 @@ class Job(Generic[T]):
         self.error_shown: float | None = None
         self.fraction, self.message = 0.0, "waiting for a turn"
         self.started = self._room_checked = time.monotonic()
-        self._asker = asker
+        # Only work that fills a workspace is stopped by a full one.
+        self._asker, self._bytes_before = asker, asker.bytes_used() if asker.classroom else 0
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     def _run(self, work: Callable[[Progress], T]) -> None:
@@ -81,9 +83,10 @@ class Job(Generic[T]):
     def _report(self, fraction: float, message: str) -> None:
         _turns.take(self.ticket)
         self.fraction, self.message = min(max(0.0, float(fraction)), 1.0), message
-        if time.monotonic() - self._room_checked > 0.5:
+        if self._asker.classroom and time.monotonic() - self._room_checked > 0.5:
             self._room_checked = time.monotonic()
-            self._asker.check_room()
+            if self._asker.bytes_used() > self._bytes_before:
+                self._asker.check_room()
 
     def lose(self, watchers: set[tuple[str, str, str]]) -> None:
         """Strike these watchers off, and cancel the work if they were the last."""
@@ -108,14 +111,8 @@ def compute(key: Hashable, work: Callable[[Progress], T], label: str, shared: bo
     job = _watch(name, work, visitor, label)
 
     place = st.empty()
-    while not job.done.wait(0.1):
-        if time.monotonic() - job.started > _PATIENCE_SECONDS:
-            with place.container():
-                _follow(job, visitor.id, label)
-            st.stop()
-        if time.monotonic() - job.started > _POLL_SECONDS:
-            place.progress(job.fraction, _words(job, label))
-    place.empty()
+    if not job.done.wait(_POLL_SECONDS):
+        _wait_in(place, job, visitor.id, label)
     if isinstance(job.error, CancelledError):
         _offer_restart(name, label)
     if job.error:
@@ -175,6 +172,17 @@ def _watch(name: Hashable, work: Callable[[Progress], T], visitor: Workspace, la
             job = _running[name] = Job(name, work, visitor)
         job.watchers.add(watcher)
     return job
+
+
+def _wait_in(place: DeltaGenerator, job: Job[Any], owner: str, label: str) -> None:
+    while time.monotonic() - job.started < _PATIENCE_SECONDS:
+        place.progress(job.fraction, _words(job, label))
+        if job.done.wait(_POLL_SECONDS):
+            place.empty()
+            return
+    with place.container():
+        _follow(job, owner, label)
+    st.stop()
 
 
 @st.fragment(run_every=_POLL_SECONDS)

@@ -19,18 +19,10 @@ import streamlit as st
 
 from tdcore.errors import InputError
 from tdcore.launch import CLASSROOM_MINUTES
+from tdcore.limits import MAX_UPLOAD_BYTES, MAX_VISITORS, MAX_WORKSPACE_BYTES
 from tdcore.paths import cache_folder, projects_folder
 
 COOKIE = "scriptorium_visitor"
-
-MAX_VISITORS = 200
-"""Workspaces in one classroom."""
-
-MAX_UPLOAD_BYTES = 200 * 1024**2
-"""Bytes that a visitor may upload in all. Streamlit holds uploads in memory."""
-
-MAX_WORKSPACE_BYTES = 500 * 1024**2
-"""Bytes that a visitor may keep on the host's disk."""
 
 _MAX_NAME_BYTES = 160
 _NO_FILE_NAME = re.compile(

@@ -3,9 +3,19 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tdcore.paths import app_folder
 
-ADDRESSES = sorted(
-    "" if file.stem == "start" else file.stem for file in (app_folder() / "pages").glob("[!_]*.py")
-)
+# Settings that spare a page long work, and the views that show other controls.
+QUERIES = {
+    "compare": ["corpus=digits"],
+    "errors": ["corpus=digits"],
+    "covariance": ["corpus=digits&size=8+x+8"],
+    "letters": ["", "view=Documents", "view=Add+letters"],
+    "hands": ["", "view=Two+compared"],
+}
+ADDRESSES = [
+    f"{file.stem.removeprefix('start')}?{query}"
+    for file in sorted((app_folder() / "pages").glob("[!_]*.py"))
+    for query in QUERIES.get(file.stem, [""])
+]
 
 
 @pytest.mark.parametrize("address", ADDRESSES)
