@@ -52,7 +52,9 @@ def covers(found: Floats, true: Floats, pitch: float) -> bool:
 
 def line_row(pages: Sequence[Transcribed], angle: float) -> list[object]:
     """How the lines found compare with the ALTO lines, on pages turned by an angle."""
-    recalled, real, seconds = [], [], 0.0
+    recalled: list[bool] = []
+    real: list[bool] = []
+    seconds = 0.0
     for pixels, lines in pages:
         turn = cv2.getRotationMatrix2D((pixels.shape[1] / 2, len(pixels) / 2), angle, 1)
         turned = np.asarray(cv2.warpAffine(pixels, turn, pixels.shape[1::-1]), np.uint8)
@@ -62,8 +64,8 @@ def line_row(pages: Sequence[Transcribed], angle: float) -> list[object]:
         found = [np.array(line.baseline) for line in find_lines(turned)]
         seconds += time.perf_counter() - start
         hits = np.array([[covers(one, other, pitch) for one in found] for other in true])
-        recalled += hits.any(axis=1).tolist()
-        real += hits.any(axis=0).tolist()
+        recalled += [any(row) for row in hits]
+        real += [any(column) for column in hits.T]
     shares = (f"{sum(each)} of {len(each)}" for each in (recalled, real))
     return [f"{angle}°", *shares, seconds / len(pages)]
 

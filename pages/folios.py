@@ -55,7 +55,7 @@ def choose_page(project: Project, pages: pd.DataFrame) -> StoredPage:
         linked and page_of(project, linked),
         st.query_params.get("page"),
     )
-    title = next((each for each in wanted if each in pages.index), pages.index[0])
+    title = str(next((each for each in wanted if each in pages.index), pages.index[0]))
     st.query_params["page"] = st.session_state["folios:page"] = title
 
     def turn() -> None:

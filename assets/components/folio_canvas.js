@@ -17,6 +17,7 @@ class FolioCanvas {
     this.zoom = 1;
     this.overview = null;
     this.detail = null;
+    this.letterHeight = 0;
   }
 
   get fitZoom() {
@@ -119,7 +120,7 @@ class FolioCanvas {
         [x, y],
         [x + width, y + height],
       ].forEach((corner) => this.handle(corner));
-    if (letter && (chosen || height > 42)) {
+    if (letter && (chosen || this.letterHeight * this.zoom > 38)) {
       this.tag(letter, x, y + height + 16, this.pen.strokeStyle);
     }
   }

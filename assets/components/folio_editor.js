@@ -45,6 +45,9 @@ class FolioEditor {
     if (switched || !(this.queue.length || this.gesture || this.nudged)) {
       this.items = structuredClone(data.items);
     }
+    const heights = this.items.map((item) => item.box?.[3] ?? 0).sort((a, b) => a - b);
+    // Labels on a crowded page hide the writing, so there they wait for a closer view.
+    this.view.letterHeight = heights.length < 100 ? Infinity : heights[heights.length >> 1];
     if (turned) {
       Object.assign(this.view, { size: data.size, overview: null, detail: null });
       this.view.show(data.start);

@@ -8,6 +8,7 @@ from pages.parts.sheet import image_sheet
 from pages.parts.text import escape
 from tdcore.corpus.dates import describe_years
 from tdcore.corpus.project import Project
+from tdcore.corpus.tables import csv_bytes
 from tdcore.figures.pictures import fitted
 from tdcore.folios.collecting import cut_again, set_text
 from tdcore.folios.pairing import Pair, describe_mismatch, text_lines
@@ -76,10 +77,12 @@ def faults(page: StoredPage, pages: pd.DataFrame) -> None:
 def take_back(project: Project) -> None:
     """Offer the way back from an undo, or a removal, that has left a project with no page."""
     history = project.history()
-    if undone := [change for change in history if change.undone]:
-        st.button(f"Redo: {escape(undone[0].words)}", on_click=project.redo, args=(undone[0].id,))
-    elif history and history[-1].words.startswith(REMOVAL):
-        st.button(f"Undo: {escape(history[-1].words)}", on_click=project.undo)
+    undone = next((change for change in history if change.undone), None)
+    removed = history[-1] if history and history[-1].words.startswith(REMOVAL) else None
+    word, change = ("Redo", undone) if undone else ("Undo", removed)
+    if change and st.button(f"{word}: {escape(change.words)}"):
+        (project.redo if undone else project.undo)(change.id)
+        st.rerun()
 
 
 def onward(project: Project, pages: pd.DataFrame) -> None:
@@ -162,11 +165,13 @@ def documents(project: Project) -> None:
         "Type a hand and a date where you know them: *1150–75*, *s. xii²*, *c. 1300*. Leave the "
         "date empty for a manuscript that is to be dated. With no hand, a manuscript is its own."
     )
+    described = table[["document", *DOCUMENT_FIELDS]]
     st.data_editor(
-        table[["document", *DOCUMENT_FIELDS]].assign(years=years),
+        described.assign(years=years),
         key=key,
         on_change=save,
         hide_index=True,
         disabled=["document", "years"],
         column_config={"years": "date as understood"},
     )
+    show.downloads("documents", {"csv": lambda: csv_bytes(described)})

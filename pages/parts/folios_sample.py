@@ -15,7 +15,7 @@ _TITLE = "A simulated page"
 
 
 def _cut(progress: Progress) -> tuple[StoredPage, Pixels, list[folios_viewer.Item]]:
-    written = write_page(documents()[20])
+    written = write_page(documents()[15])
     height, width = written.pixels.shape[:2]
     lines = read_layout(alto_bytes(written, _TITLE)).lines_on(width, height)
     letters = pd.DataFrame(

@@ -53,7 +53,9 @@ def save_box(project: Project, title: str, pixels: Pixels, file: str, box: Box) 
     with project.change("Draw a box") as db:
         read_page(db, title)
         if db.execute("SELECT 1 FROM letters WHERE file = ?", (file,)).fetchone():
-            replace_crop(db, file, *crops, **box._asdict(), confidence=1.0, **_CONFIRMED)
+            replace_crop(
+                db, file, crops[0], crops[1], **box._asdict(), confidence=1.0, **_CONFIRMED
+            )
         else:
             insert_letters(db, [_new_letter(db, Place(title, box), file, "", crops)])
 
@@ -131,7 +133,7 @@ def judge_proposals(
     project: Project, letter: str, accepted: Sequence[Place], refused: Sequence[Place]
 ) -> None:
     """Keep the accepted places as letters, and remember the refused ones for the next search."""
-    crops = {}
+    crops: dict[Place, tuple[Pixels, Pixels]] = {}
     for title in dict.fromkeys(place.page for place in accepted):
         pixels = _photograph(project, title)
         negative = is_negative(pixels)

@@ -43,8 +43,9 @@ def _runs(mask: Bools) -> list[tuple[int, int]]:
 
 def _blur(image: Floats, across: float, down: float) -> Floats:
     """Blur an image of steps by so many pitches."""
-    sigmas = {"sigmaX": across * PITCH / _STEP, "sigmaY": down * PITCH}
-    return np.asarray(cv2.GaussianBlur(image, (0, 0), borderType=cv2.BORDER_CONSTANT, **sigmas))
+    x, y = across * PITCH / _STEP, down * PITCH
+    blurred = cv2.GaussianBlur(image, (0, 0), x, sigmaY=y, borderType=cv2.BORDER_CONSTANT)
+    return np.asarray(blurred, np.float32)
 
 
 def _typical(values: Floats) -> float:
@@ -199,15 +200,15 @@ def find_lines(pixels: Pixels, column: Box | None = None) -> list[Line]:
     if min(pixels.shape[:2]) < 16:
         raise InputError("That is too small to hold a line of writing.")
     writing = level_writing(pixels)
-    size = (max(1, writing.ink.shape[1] // _STEP), len(writing.ink))
+    steps = writing.ink.shape[1] // _STEP
     ink, density = (
-        np.asarray(cv2.resize(image[:, : size[0] * _STEP], size, interpolation=cv2.INTER_AREA))
+        image[:, : steps * _STEP].reshape(len(image), steps, _STEP).mean(axis=2)
         for image in (writing.ink, minim_map(np.maximum(writing.ink - 0.2, 0)))
     )
     if not density.any():
         return []
     lines = []
-    for start, stop in [(0, size[0])] if column else _columns(density):
+    for start, stop in [(0, steps)] if column else _columns(density):
         pieces = _pieces(density[:, start:stop])
         if not pieces:
             continue

@@ -245,7 +245,7 @@ def find_more(
     for borrowed in _BORROWED:
         distances = model.distances(features, _best_apart(distances, found, borrowed))
     best = found[_best_apart(distances, found, count)]
-    proposals = {}
+    proposals: dict[int, tuple[Place, Pixels]] = {}
     for rank in np.argsort(best[:, 0]):
         title = titles[int(best[rank, 0])]
         progress(0.9 + 0.1 * len(proposals) / len(best), "taking pictures")

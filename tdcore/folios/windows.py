@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tdcore.arrays import Floats, Ints
+from tdcore.arrays import Bools, Floats, Ints
 
 LETTER_SIZE = 20
 """About how many pixels high a letter should be in the ink given to this module."""
@@ -24,11 +24,11 @@ def stroke_field(ink: Floats) -> Floats:
     across, down = np.abs(dx), np.abs(dy)
     straight, diagonal = np.abs(across - down), np.minimum(across, down) * np.float32(2**0.5)
     level, right, below = across > down, dx > 0, dy > 0
-    shares = [
+    shares: list[tuple[Floats, Bools | float]] = [
         *((straight, way) for way in (level & right, level & ~right)),
         *((straight, way) for way in (~level & below, ~level & ~below)),
         *((diagonal, x & y) for x in (right, ~right) for y in (below, ~below)),
-        (ink, np.float32(0.3)),
+        (ink, 0.3),
     ]
     halved = (cv2.resize(length * way, None, fx=0.5, fy=0.5) for length, way in shares)
     return np.sqrt(np.dstack([cv2.GaussianBlur(plane, (0, 0), 0.9) for plane in halved]) + 0.002)
