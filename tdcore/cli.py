@@ -31,7 +31,9 @@ def build_parser() -> argparse.ArgumentParser:
     for name in COMMANDS:
         module = import_module(f"tdcore.commands.{name}")
         summary = (module.__doc__ or "").partition("\n")[0]
-        command = commands.add_parser(name, help=summary, description=module.__doc__)
+        command = commands.add_parser(
+            name, help=summary.replace("%", "%%"), description=module.__doc__
+        )
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     return parser
