@@ -50,8 +50,8 @@ def take_lesson(url: str, seed: int, pause: tuple[float, float]) -> Visit:
             for label in controls:
                 try:
                     waits.append((f"{page}: {label}", visitor.use(label, rng)))
-                except LookupError as missing:
-                    visitor.errors.append(str(missing))
+                except (LookupError, TimeoutError) as failure:
+                    visitor.errors.append(str(failure))
                 visitor.watch(rng.uniform(*pause))
     return Visit(waits, visitor.errors)
 

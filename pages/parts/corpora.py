@@ -43,8 +43,8 @@ def choose_name(
         if name == st.query_params.get(key) and not _exists(name):
             st.warning(f"There is no corpus “{escape(name)}” here: a project is its maker's alone.")
         name = default if default in offered else offered[0]
-    # Always in the address, even the default: another browser may remember another choice.
-    _write_address(key, name)
+    if name != default or key in st.query_params:
+        _write_address(key, name)
     widget = f"corpus:widget:{key}"
     st.session_state[widget] = name
     st.selectbox(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from pages.parts import classroom, warming, workspace
+from pages.parts import classroom, jobs, warming, workspace
 from pages.parts.text import escape
 from tdcore.cli import explain
 from tdcore.errors import InputError
@@ -29,11 +29,16 @@ def run(sections: Mapping[str, list[st.Page]]) -> None:
     if workspace.is_classroom():
         classroom.notice()
     page.run()
+    jobs.page_is_complete()
     warming.start(warming.FOR_THE_OTHERS)
 
 
 def _menu(sections: Mapping[str, list[st.Page]], current: st.Page) -> None:
     """Links to the pages. Streamlit's own menu is a list that screen readers cannot follow."""
+    from pages.parts.corpora import chosen_name
+
+    # Were the next page to add this to the address, the Back button would need two presses.
+    corpus = {"corpus": name} if (name := chosen_name()) else {}
     with st.sidebar.container(key="menu", gap=None):
         st.html('<p class="wordmark">Tangent<br>Scriptorium</p>')
         for section, pages in sections.items():
@@ -41,7 +46,7 @@ def _menu(sections: Mapping[str, list[st.Page]], current: st.Page) -> None:
                 st.html(f'<p class="section">{section}</p>')
             for page in pages:
                 place = st.container(key="here") if page is current else st
-                place.page_link(page, width="stretch")
+                place.page_link(page, width="stretch", query_params=corpus)
 
 
 def show_error(error: Exception) -> bool:

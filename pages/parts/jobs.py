@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 RESULT_BYTES = 300 * 1024**2
+_CANVAS_BYTES = 5 * 1024**2
+"""About what a drawn figure keeps in Matplotlib's renderer, where `size_of` cannot see."""
 _EVERYONE = "everyone"
 _POLL_SECONDS = 0.25
 _PATIENCE_SECONDS = 1.0
@@ -67,7 +69,7 @@ class Job(Generic[T]):
             self.result = work(self._report)
             if hasattr(self.result, "savefig"):  # drawing is the slow half of making a figure
                 self._report(1.0, "drawing")
-                size = len(screen_png(cast("Figure", self.result)))
+                size = len(screen_png(cast("Figure", self.result))) + _CANVAS_BYTES
             size += size_of(self.result)
         except Exception as error:  # noqa: BLE001 (raised again in the page)
             self.error = error
@@ -109,6 +111,7 @@ def compute(key: Hashable, work: Callable[[Progress], T], label: str, shared: bo
     if name in cancelled:
         _offer_restart(name, label)
     job = _watch(name, work, visitor, label)
+    st.session_state.setdefault("jobs:in use", set()).add(job)
 
     place = st.empty()
     if not job.done.wait(_POLL_SECONDS):
@@ -119,6 +122,11 @@ def compute(key: Hashable, work: Callable[[Progress], T], label: str, shared: bo
         job.error_shown = job.error_shown or time.monotonic()
         raise job.error
     return job.result
+
+
+def page_is_complete() -> None:
+    """Hold on to the results that the page has just used, and let go of those before."""
+    st.session_state["jobs:last used"] = st.session_state.pop("jobs:in use", None)
 
 
 def is_known(key: Hashable, shared: bool = False) -> bool:
@@ -180,12 +188,13 @@ def _wait_in(place: DeltaGenerator, job: Job[Any], owner: str, label: str) -> No
         if job.done.wait(_POLL_SECONDS):
             place.empty()
             return
+    # A crowd that asked four times a second would take the processor from the work it awaits.
+    interval = min(2.0, _POLL_SECONDS * max(1, len(_running) / 3))
     with place.container():
-        _follow(job, owner, label)
+        st.fragment(_follow, run_every=interval)(job, owner, label)
     st.stop()
 
 
-@st.fragment(run_every=_POLL_SECONDS)
 def _follow(job: Job[Any], owner: str, label: str) -> None:
     if job.done.is_set():
         st.rerun()

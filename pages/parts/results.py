@@ -2,58 +2,47 @@
 
 import sys
 import threading
-import time
 from collections import OrderedDict
 from collections.abc import Hashable
-from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
-
-# What a page is in the middle of using stays, however large: to drop it would be to compute it
-# again and again.
-_SPARED_NEWEST = 4
-_SPARED_SECONDS = 10.0
-
-
-@dataclass
-class _Entry:
-    value: Any
-    size: int
-    used: float
+from weakref import WeakValueDictionary
 
 
 class Results:
-    """Values by key. Past the budget, those unused for longest are dropped."""
+    """Objects by key. Past the budget, those unused for longest are let go.
+
+    One that an open page still holds can be found even so. Otherwise a page that needs more than
+    the budget would compute its first result again each time that it reached its last.
+    """
 
     def __init__(self, budget: int) -> None:
         self._budget = budget
-        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._kept: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._alive: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Any:
-        """The value, or None."""
+        """The object, or None."""
         with self._lock:
-            if key not in self._entries:
-                return None
-            self._entries.move_to_end(key)
-            self._entries[key].used = time.monotonic()
-            return self._entries[key].value
+            if key in self._kept:
+                self._kept.move_to_end(key)
+            return self._alive.get(key)
 
     def put(self, key: Hashable, value: Any, size: int) -> None:
-        """Keep a value that takes `size` bytes."""
+        """Keep an object that takes `size` bytes. The newest is kept whatever its size."""
         with self._lock:
-            self._entries[key] = _Entry(value, size, time.monotonic())
-            self._entries.move_to_end(key)
-            total = sum(entry.size for entry in self._entries.values())
-            for old_key, old in list(self._entries.items())[:-_SPARED_NEWEST]:
-                if total <= self._budget or time.monotonic() - old.used < _SPARED_SECONDS:
-                    break
-                total -= self._entries.pop(old_key).size
+            self._alive[key], self._kept[key] = value, (value, size)
+            self._kept.move_to_end(key)
+            total = sum(size for _, size in self._kept.values())
+            while total > self._budget and len(self._kept) > 1:
+                total -= self._kept.popitem(last=False)[1][1]
 
     def drop(self, key: Hashable) -> None:
-        """Forget a value."""
+        """Forget an object."""
         with self._lock:
-            self._entries.pop(key, None)
+            self._kept.pop(key, None)
+            self._alive.pop(key, None)
 
 
 def size_of(value: Any, seen: set[int] | None = None) -> int:

@@ -79,6 +79,10 @@ def test_the_corpus_follows_the_user_and_a_link_opens_it_elsewhere(app, page, ne
         page.get_by_role("link", name=name).click()
         settle(page)
     assert page.url.endswith("/letters?corpus=teaching")
+    page.go_back()
+    assert "/mistake" in page.url
+    page.go_forward()
+    settle(page)
     other = app.open(new_page(), page.url.removeprefix(app.url))
     first, second = (one.locator(".tile img").first.get_attribute("src") for one in (page, other))
     assert first == second

@@ -52,20 +52,26 @@ def test_a_cancelled_job_does_not_wait_for_its_turn():
         queue.take(Ticket("b", cancelled=True))
 
 
-def test_results_past_the_budget_go_least_used_first(monkeypatch):
-    monkeypatch.setattr(results, "_SPARED_SECONDS", 0)
+class Value:
+    pass
+
+
+def test_results_past_the_budget_go_least_used_first():
     kept = results.Results(budget=60)
     for key in range(10):
-        kept.put(key, str(key), 10)
+        kept.put(key, Value(), 10)
         kept.get(0)
     assert [key for key in range(10) if kept.get(key)] == [0, 5, 6, 7, 8, 9]
 
 
-def test_a_result_larger_than_the_budget_stays_while_it_is_in_use():
-    kept = results.Results(budget=1)
-    kept.put("corpus", "letters", 100)
-    kept.put("model", "tangents", 100)
-    assert kept.get("corpus") == "letters"
+def test_a_result_past_the_budget_stays_only_while_a_page_holds_it():
+    kept, corpus = results.Results(budget=1), Value()
+    kept.put("corpus", corpus, 100)
+    kept.put("model", Value(), 100)
+    assert kept.get("corpus") is corpus
+    del corpus
+    assert kept.get("corpus") is None
+    assert kept.get("model")
 
 
 def test_size_counts_what_a_result_keeps_alive_once():
