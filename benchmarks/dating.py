@@ -1,7 +1,7 @@
 """Dating and attribution on Hell-Char, with everything that is scored withheld from the reference.
 
 The settings were developed by scoring every other papyrus, in order of name. Each rate is given
-for all papyri and then for the untouched half, which was scored only afterwards.
+for all papyri and then for the other half, which chose nothing.
 """
 
 import time
@@ -28,9 +28,9 @@ DRAWS = 3
 
 
 def halves(corpus: Corpus, values: pd.Series, form: str = ".0%") -> str:
-    """The mean of values indexed by papyrus, over all and over the untouched half."""
-    untouched = values.index.isin(np.unique(corpus.column("document"))[1::2])
-    return f"{values.mean():{form}} ({values[untouched].mean():{form}})"
+    """The mean of values indexed by papyrus, over all and over the other half."""
+    other = values.index.isin(np.unique(corpus.column("document"))[1::2])
+    return f"{values.mean():{form}} ({values[other].mean():{form}})"
 
 
 def dated(reference: Corpus, query: Corpus) -> pd.DataFrame:
@@ -163,5 +163,5 @@ def rows() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    header = ("What", "Target", "Measured (untouched half)")
+    header = ("What", "Target", "Measured (the half that chose no setting)")
     print_table(header, rows(), "Dating and attribution on Hell-Char")

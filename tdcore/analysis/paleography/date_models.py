@@ -20,7 +20,7 @@ from tdcore.models.subspace import squared_lengths
 
 DIMENSIONS = 80
 PERIODS = 12
-WIDTHS = (0.6, 1.3)
+WIDTHS = (0.9, 1.8)
 """Widths of a period, in units of the dates' spread over the cube root of their number."""
 SHARPNESS = np.geomspace(12, 400, 8)
 """How decisively the period that fits best wins. Held-out documents choose among these."""

@@ -73,9 +73,10 @@ def blended(years: Floats, variances: Floats, blends: Floats) -> tuple[Floats, F
 def _blend(errors: Floats, documents: int) -> Floats:
     """Average the recipes by the Laplace likelihood of their summed errors (..., recipes).
 
-    Many documents single out the best recipe. Few leave an even mixture, and so cannot overfit.
+    Many documents single out the best recipes, and few leave an even mixture. Each counts for
+    half, since documents of one archive or workshop are not independent.
     """
-    return softmax(-documents * np.log(errors + 1e-6), axis=-1) @ _RECIPES
+    return softmax(-documents / 2 * np.log(errors + 1e-6), axis=-1) @ _RECIPES
 
 
 def conformal_level(documents: int) -> float:

@@ -121,7 +121,7 @@ def validate_hands(
     rounds = [held for held in _whole_documents(reference, by_hand) if not held.all()]
     whole = sum(len(np.unique(reference.shapes.owners[held])) for held in rounds) >= 4
     rounds = rounds if whole else list(_kept_out_letters(reference))
-    outcomes, counts, shortfalls = [], [], []
+    outcomes, counts, shortfalls = [], [], list[float]()
     for number, held in enumerate(rounds):
         progress(number / len(rounds), "Attributing held-out letters")
         models = HandModels.fit(by_hand.take(~held), reference.size, hands)
