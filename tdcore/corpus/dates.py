@@ -44,6 +44,7 @@ _BC = r"b ?c(?: ?e)?|[av] ?chr(?: n)?|av j[ -]?c"
 _AD = r"a ?d|c ?e|[np] ?chr(?: n)?|apr? j[ -]?c"
 _ERA = re.compile(rf"(?<![a-z])(?:({_BC})|{_AD})(?![a-z])")
 _CIRCA = re.compile(r"(?:circa|ca|c|about|around|um|vers|~) ?(?=-?\d|a ?d)")
+_CENTURY_OR_YEAR = re.compile(r"c ?(?:1?\d|2[01])(?:[-/]\d\d?)?")  # C12: a century, or circa 12
 _OPEN = re.compile(r"(not before|not after|after|post|before|ante|>|<) ?(.+)")
 _JOIN = re.compile(r"(?<=[\w ])(?:-|/| to | and | or |(?<=\d) ?x ?(?=-?\d))")
 _DAY = re.compile(r"(\d{3,4})-\d\d-\d\d|\d\d?[./]\d\d?[./](\d{3,4})")
@@ -177,6 +178,8 @@ def parse_date(text: str) -> Years | None:
     if len(text) > _LONGEST_TEXT:
         return None
     text = _tidy(text)
+    if _CENTURY_OR_YEAR.fullmatch(text):
+        return None
     if day := _DAY.fullmatch(text):
         text = day[1] or day[2]
     if open_ended := _OPEN.fullmatch(text):
@@ -216,7 +219,7 @@ def read_dates(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
     Where the table has those two columns filled in, they overrule `date`.
     """
-    columns = frame.reindex(columns=["date", "date_from", "date_to"]).fillna("")
+    columns = frame.reindex(columns=["date", "date_from", "date_to"]).astype(object).fillna("")
     cells = list(zip(*(columns[name].tolist() for name in columns), strict=True))
     read = {key: _interval(*key) for key in dict.fromkeys(cells)}
     first_seen = dict(zip(reversed(cells), range(len(cells) - 1, -1, -1), strict=True))

@@ -14,7 +14,7 @@ from tdcore.corpus.letters import Corpus, Skipped, make_table
 from tdcore.errors import InputError
 from tdcore.imaging.decode import decode_image
 from tdcore.imaging.ink import SIDE, normalise_crop
-from tdcore.imaging.polarity import THUMBNAIL, find_negatives, thumbnail
+from tdcore.imaging.polarity import THUMBNAIL, find_negatives, thumbnail, warmth
 from tdcore.progress import Progress, part, silent
 
 MEASURES = ("aspect", "ground_tone", "ink_tone")
@@ -130,6 +130,7 @@ def _read_images(
     judged = np.array([answer is None for answer in stated], bool)
     forms = _Forms(len(entries))
     thumbnails = np.zeros((len(entries), THUMBNAIL**2), np.uint8)
+    warmths = np.zeros(len(entries))
     for row, entry in enumerate(entries):
         if row % 50 == 0 or entry.size > _SMALL_FILE // 16:
             progress(0.9 * row / len(entries), f"Reading image {row + 1:,} of {len(entries):,}")
@@ -138,12 +139,14 @@ def _read_images(
         except InputError as error:
             forms.faults[row] = str(error)
             continue
-        thumbnails[row] = thumbnail(pixels)
+        thumbnails[row], warmths[row] = thumbnail(pixels), warmth(pixels)
         forms.put(row, pixels)
     judged &= np.ptp(thumbnails, axis=1) > 2
     turned, doubted = np.zeros((2, len(entries)), bool)
     documents = np.asarray(frame["document"].tolist(), dtype=str)
-    turned[judged], doubted[judged] = find_negatives(thumbnails[judged], documents[judged])
+    turned[judged], doubted[judged] = find_negatives(
+        thumbnails[judged], documents[judged], warmths[judged]
+    )
     again = np.flatnonzero(turned).tolist()
     for count, row in enumerate(again):
         if count % 50 == 0:

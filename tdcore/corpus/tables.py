@@ -32,6 +32,7 @@ IMAGE_NAME = re.compile(
 )
 
 _DETECTED = ["utf_8", "utf_16", "cp1252", "cp1251", "cp1253", "cp1255"]
+_NOT_LATIN = re.compile(rb"[\xc0-\xff]{4}")  # no Western word has four accents in a row
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
 _FORMULA = re.compile(r"'*[=+\-@\t\r].", re.DOTALL)
@@ -87,7 +88,8 @@ def _text(data: bytes, encoding: str | None) -> tuple[str, str]:
         data, cp_isolation=[encoding] if encoding else _DETECTED, threshold=100
     )
     # Rare letters look like noise to the detector, so the likely encodings get a head start.
-    head_start = {"utf_8": 100, "utf_16": 100, "cp1252": 0.5}
+    western = -100 if _NOT_LATIN.search(data) else 0.5
+    head_start = {"utf_8": 100, "utf_16": 100, "cp1252": western, "cp1253": 0.001}
     best = min(readings, key=lambda r: r.chaos - head_start.get(r.encoding, 0), default=None)
     if best is None or "\0" in str(best):
         raise InputError("The file is not a table in text. Save it as “CSV UTF-8” or as XLSX.")

@@ -14,6 +14,7 @@ THUMBNAIL = 24
 _RIM = np.pad(np.zeros((THUMBNAIL - 2,) * 2, bool), 1, constant_values=True).ravel()
 _LEANING, _SUSPECT, _CERTAIN = 0.15, 0.4, 1.0
 _RESEMBLANCE = 0.15
+_TINTED = 10
 _REFERENCES, _BATCH = 2000, 4096
 
 
@@ -22,6 +23,12 @@ def thumbnail(pixels: Pixels) -> Pixels:
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
     small = cv2.resize(grey, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
     return np.asarray(small, np.uint8).ravel()
+
+
+def warmth(pixels: Pixels) -> float:
+    """Red less blue, on average: positive for papyrus and parchment, and 0 for a grey crop."""
+    red, _, blue, _ = cv2.mean(pixels)
+    return float(red - blue) if pixels.ndim == 3 else 0.0
 
 
 def _evidence(thumbnails: Pixels) -> Floats:
@@ -64,24 +71,32 @@ def _better_inverted(thumbnails: Pixels, signs: Floats, doubted: Bools, sure: Bo
     return better
 
 
-def find_negatives(thumbnails: Pixels, documents: Labels) -> tuple[Bools, Bools]:
+def find_negatives(
+    thumbnails: Pixels, documents: Labels, warmths: Floats | None = None
+) -> tuple[Bools, Bools]:
     """Which crops are negatives, and which of the rest may be.
 
     A document is negative if its median crop says so, the more firmly the fewer its crops. A crop
-    goes against its document only if its rim is beyond doubt, or if its shape agrees with its rim.
+    goes against its document only if its rim is beyond doubt, or if its shape or its `warmth`
+    agrees with its rim.
     """
     evidence = negative_evidence(thumbnails)
     signs = np.ones(len(evidence), np.float32)
     leaning = np.zeros(len(evidence), bool)
+    tints = np.zeros(len(evidence)) if warmths is None else warmths * (np.abs(warmths) > _TINTED)
+    discoloured = np.zeros(len(evidence), bool)
     _, counts = np.unique(documents, return_counts=True)
     for rows in np.split(np.argsort(documents, kind="stable"), np.cumsum(counts)[:-1]):
-        median = np.median(evidence[rows]) if len(rows) else 0
-        if median > _LEANING + 0.6 / np.sqrt(max(len(rows), 1)):
+        if not len(rows):
+            continue
+        median = np.median(evidence[rows])
+        if median > _LEANING + 0.6 / np.sqrt(len(rows)):
             signs[rows] = -1
         leaning[rows] = median > _LEANING / 2
+        discoloured[rows] = tints[rows] * np.median(tints[rows]) < 0
     against = evidence * signs
     misshapen = _better_inverted(thumbnails, signs, against > _LEANING, against < -_LEANING)
-    odd = (against > _CERTAIN) | (misshapen & (against > _SUSPECT))
+    odd = (against > _CERTAIN) | (misshapen & (against > _SUSPECT)) | (discoloured & (against > 0))
     negative = (signs < 0) != odd
     doubted = leaning | (evidence > 2 * _LEANING) | (misshapen & (evidence > _LEANING))
     return negative, doubted & ~negative

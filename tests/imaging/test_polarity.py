@@ -3,7 +3,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tdcore.corpus.datasets import load_dataset
-from tdcore.imaging.polarity import find_negatives, negative_evidence, thumbnail
+from tdcore.corpus.reader import read_corpus
+from tdcore.imaging.decode import encode_png
+from tdcore.imaging.polarity import find_negatives, negative_evidence, thumbnail, warmth
 
 
 def thumbnails(corpus):
@@ -13,9 +15,11 @@ def thumbnails(corpus):
 @pytest.mark.parametrize("name", ["hell-char", "palit-char", "med-char"])
 def test_real_ink_is_never_inverted_and_its_negative_always_is(name, data_folder):
     corpus = load_dataset(name)
-    small, documents = thumbnails(corpus), corpus.column("document")
-    assert not find_negatives(small, documents)[0].any()
-    assert find_negatives(255 - small, documents)[0].mean() > 0.995
+    crops = [corpus.crop(row) for row in range(len(corpus))]
+    small, documents = np.array([thumbnail(crop) for crop in crops]), corpus.column("document")
+    warmths = np.array([warmth(crop) for crop in crops])
+    assert not find_negatives(small, documents, warmths)[0].any()
+    assert find_negatives(255 - small, documents, -warmths)[0].mean() > 0.995
     assert np.allclose(
         negative_evidence(255 - small[:50]), -negative_evidence(small[:50]), atol=0.1
     )
@@ -30,6 +34,19 @@ def test_one_microfilm_among_photographs(data_folder):
     negative, doubted = find_negatives(small, np.full(len(small), ""))
     assert not negative[~film].any()
     assert (negative | doubted)[film].all()
+
+
+def test_colour_negatives_scattered_among_papyri_are_inverted(data_folder):
+    corpus = load_dataset("hell-char")
+    crops = [corpus.crop(row) for row in range(0, len(corpus), 40)]
+    turned = np.arange(len(crops)) % 5 == 0
+    files = {
+        f"{number:03}.png": encode_png(255 - crop if turned[number] else crop)
+        for number, crop in enumerate(crops)
+    }
+    negative = read_corpus(files).table["negative"].to_numpy()
+    assert not negative[~turned].any()
+    assert negative[turned].mean() > 0.9
 
 
 def test_tight_crops_that_are_mostly_ink_stay_as_they_are():

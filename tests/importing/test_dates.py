@@ -94,6 +94,7 @@ def test_dates_as_cataloguers_write_them(text, years):
         *("AH 600", "600 AH", "AM 6500", "", "unknown", "n.d.", "0", "0 BC", "x", "temp. Henry II"),
         *("1175-1150", "1175-50", "250-49 BC", "-197 BC", "45123", "1100s", "s. xxv", "s. xii 4/3"),
         *("1150, 1300", "s. xii; 1300", "1150.5", "1,150", "early 1150", "1" * 5000),
+        *("C12", "c. 9", "C12-13"),
     ],
     ids=lambda text: text[:20],
 )

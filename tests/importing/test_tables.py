@@ -70,6 +70,22 @@ def test_rare_signs_are_not_folded_or_taken_for_another_encoding():
         assert read_table(data).frame["letter"].tolist() == labels
 
 
+@pytest.mark.parametrize(
+    ("encoding", "cells"),
+    [
+        ("cp1253", ["Α", "Ω", "Σ", "Πάπυρος"]),
+        ("cp1253", ["άλφα", "βήτα", "ωμέγα"]),
+        ("cp1251", ["а", "б", "я", "Остромирово евангелие"]),
+        ("cp1252", ["é", "è", "à", "þ", "Besançon", "Größe"]),
+    ],
+)
+@pytest.mark.parametrize("copies", [1, 200])
+def test_a_whole_word_tells_the_code_page(encoding, cells, copies):
+    rows = [[f"crops/{number}.png", cell] for number, cell in enumerate(cells * copies)]
+    data = text(header=["file", "letter"], rows=rows).encode(encoding)
+    assert read_table(data).frame["letter"].tolist() == cells * copies
+
+
 def test_a_guessed_code_page_is_named_and_can_be_overruled():
     greek = "file;letter\n1.png;α\n".encode("cp1253")
     assert "Western European" in read_table(greek).notes[0]
