@@ -10,7 +10,6 @@ from tdcore.corpus.letters import Skipped
 from tdcore.errors import InputError
 from tdcore.folios.courses import Course, first_course, follow_lines, usual_pitch
 from tdcore.folios.crops import (
-    crop_box,
     fade,
     letter_boxes,
     letter_rows,
@@ -26,8 +25,6 @@ from tdcore.folios.placing import place_signs
 from tdcore.folios.signs import Sign, page_order, read_signs
 from tdcore.folios.strips import Strip, take_strips
 from tdcore.limits import MAX_LINE_SIGNS, MAX_PAGE_SIGNS
-
-__all__ = ["crop_box", "cut_page"]
 
 _FAINTEST = 0.03  # a line of less contrast than this holds no ink
 _LEARN_FROM = 6000  # signs aligned together; more would cost memory and teach nothing new

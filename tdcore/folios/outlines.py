@@ -14,7 +14,8 @@ from tdcore.folios.signs import page_order, read_signs
 def has_true_outlines(line: Line) -> bool:
     """Whether a line's glyphs spell its text, and are outlines rather than a recogniser's guesses.
 
-    A recogniser marks the instants at which it saw each letter: slivers, often piled up.
+    A recogniser marks the instants at which it saw each letter: slivers, often piled up. Or it
+    divides each word into equal parts.
     """
     glyphs = [glyph for glyph in line.glyphs if read_signs(glyph.text)]
     spelt = [sign.base for glyph in glyphs for sign in read_signs(glyph.text)]
@@ -30,6 +31,9 @@ def has_true_outlines(line: Line) -> bool:
     piled = overlaps > 0.7 * np.maximum(widths[1:], widths[:-1])
     are_slices = len(glyphs) > 3 and np.ptp(heights) <= 1
     sparse = widths.sum() < (0.6 if are_slices else 0.35) * (high[:, 0].max() - low[:, 0].min())
+    shared_out = (np.abs(np.diff(widths)) <= 1) & (np.abs(overlaps) <= 1) & (np.diff(heights) == 0)
+    if len(glyphs) > 3 and shared_out.mean() > 0.4:
+        return False
     return not (slivers.mean() > 0.15 or piled.sum() > 0.1 * len(glyphs) or sparse)
 
 

@@ -19,7 +19,8 @@ from benchmarks.harvest_scores import (
 from tdcore.corpus.teaching.hands import documents
 from tdcore.corpus.teaching.pages import write_page
 from tdcore.errors import InputError
-from tdcore.folios.cutting import crop_box, cut_page
+from tdcore.folios.crops import crop_box
+from tdcore.folios.cutting import cut_page
 from tdcore.folios.harvest import harvest
 from tdcore.folios.layout import Box, Glyph, Layout, Line, Page, rectangle
 from tdcore.folios.transcriptions import read_layout
@@ -132,6 +133,16 @@ def test_guessed_glyph_boxes_are_not_trusted(cuts, place):
     assert [cut.box for cut in cut_page(PAGE.pixels, with_glyphs(place))[0]] == [
         c.box for c in cuts
     ]
+
+
+def test_glyph_boxes_that_share_a_line_out_equally_are_not_trusted(cuts):
+    lines = []
+    for line in LINES:
+        (left, top), (right, bottom) = np.min(line.polygon, axis=0), np.max(line.polygon, axis=0)
+        width = (right - left) / len(line.text)
+        boxes = (rectangle(left + at * width, top, width, bottom - top) for at in range(999))
+        lines.append(replace(line, glyphs=tuple(map(Glyph, line.text, boxes))))
+    assert [cut.box for cut in cut_page(PAGE.pixels, lines)[0]] == [cut.box for cut in cuts]
 
 
 def test_the_wrong_text_makes_doubtful_cuts():
