@@ -9,10 +9,12 @@ PAGE = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="u
 
 def test_every_limit_is_stated_once_and_rightly():
     units = {"": 1, " MB": 1024**2, " GB": 1024**3}
+    # A classroom's limits are stated in classroom.md.
+    names = list(filter(re.compile("MAX_(?!VISITOR|UPLOAD|WORKSPACE)").match, vars(limits)))
     stated = re.findall(r"\| ([\d,]+)( [MG]B)? \| `(MAX_\w+)` \|", PAGE)
     assert sorted(
         (name, int(size.replace(",", "")) * units[unit]) for size, unit, name in stated
-    ) == sorted((name, value) for name, value in vars(limits).items() if name.startswith("MAX_"))
+    ) == sorted((name, getattr(limits, name)) for name in names)
 
 
 def test_the_dates_are_read_as_the_page_says():
