@@ -91,7 +91,7 @@ def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
                 page, pixels, items, "letters", project, st.query_params.get("letter")
             )
         with right:
-            folios_panels.letter(project, letters, folios_viewer.chosen_letter(page))
+            folios_panels.letter(project, letters, pixels, folios_viewer.chosen_letter(page))
             folios_panels.faults(page, pages)
             folios_panels.onward(project, pages)
             st.popover("Keys", type="tertiary").markdown(folios_panels.KEYS)

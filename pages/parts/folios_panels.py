@@ -1,16 +1,21 @@
 """What stands beside the folio: the chosen letter, the transcription, the documents."""
 
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
 from pages.parts import folios_adding, show
 from pages.parts.sheet import image_sheet
 from pages.parts.text import escape
+from tdcore.arrays import Pixels
 from tdcore.corpus.dates import describe_years
 from tdcore.corpus.project import Project
 from tdcore.corpus.tables import csv_bytes
 from tdcore.figures.pictures import fitted
 from tdcore.folios.collecting import cut_again, set_text
+from tdcore.folios.crops import piece
+from tdcore.folios.layout import Box
 from tdcore.folios.pairing import Pair, describe_mismatch, text_lines
 from tdcore.folios.stored_pages import (
     DOCUMENT_FIELDS,
@@ -41,7 +46,9 @@ Dragging with Shift or the right button pans with any tool.
 """
 
 
-def letter(project: Project, letters: pd.DataFrame, file: str | None) -> None:
+def letter(
+    project: Project, letters: pd.DataFrame, pixels: Callable[[], Pixels], file: str | None
+) -> None:
     """The chosen letter with and without its neighbours, or else a count of the page's letters."""
     chosen = letters[letters["file"] == file]
     if letters.empty:
@@ -58,9 +65,10 @@ def letter(project: Project, letters: pd.DataFrame, file: str | None) -> None:
         )
     else:
         row = chosen.iloc[0]
-        crops = {"faded": row["crop"], "untouched": row["untouched"]}
-        crops = {words: digest for words, digest in crops.items() if digest}
-        pictures = [fitted(decode_image(project.content(d)), 192) for d in crops.values()]
+        crops = {"faded": decode_image(project.content(row["crop"]))}
+        if row["untouched"]:
+            crops["untouched"] = piece(pixels(), Box(*row[list(Box._fields)].astype(int)))
+        pictures = [fitted(crop, 192) for crop in crops.values()]
         image_sheet(pictures, list(crops), "folios:crops", size=96)
         sure = "checked by you" if row["reviewed"] else f"confidence {row['confidence']:.2f}"
         st.markdown(f"“{escape(row['letter'])}”, {escape(row['status'])}, {sure}")

@@ -5,17 +5,17 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import pandas as pd
 
+from tdcore.arrays import Pixels
 from tdcore.corpus.columns import DESCRIPTIVE_COLUMNS
 from tdcore.corpus.dates import parse_date
 from tdcore.corpus.describing import CREDIT_FILE
 from tdcore.corpus.project import Project
-from tdcore.corpus.project_letters import read_content, read_letters
+from tdcore.corpus.project_letters import picture_reader, read_letters
 from tdcore.corpus.tables import IMAGE_NAME, csv_bytes
-from tdcore.errors import InputError
+from tdcore.imaging.decode import decode_image, encode_png
 
 TABLE = "letters.csv"
 
@@ -77,6 +77,14 @@ def _table(letters: pd.DataFrame) -> pd.DataFrame:
     return table[[name for name in table if name in DESCRIPTIVE_COLUMNS or used[name]]]
 
 
+def _as_file(picture: Pixels | bytes, file: str) -> bytes:
+    """An original as it came. A letter that was cut here never had a file, and becomes a PNG."""
+    if not isinstance(picture, bytes):
+        return encode_png(picture)
+    was_cut = picture.startswith(b"RIFF") and not IMAGE_NAME.search(file)
+    return encode_png(decode_image(picture)) if was_cut else picture
+
+
 def exported_files(project: Project) -> Iterator[tuple[str, bytes]]:
     """Each file's path and bytes. The table keeps doubtful and excluded letters, marked as such."""
     name = _Namer()
@@ -90,10 +98,11 @@ def exported_files(project: Project) -> Iterator[tuple[str, bytes]]:
     if credit:
         yield CREDIT_FILE, f"{credit[0]}\n".encode()
     with project.reading() as db:
-        for paths, digests in ((files, letters["crop"]), (untouched, letters["untouched"])):
-            for path, digest in zip(paths, digests, strict=True):
-                if digest:
-                    yield path, read_content(db, digest)
+        read = picture_reader(db)
+        for paths, stored in ((files, letters["crop"]), (untouched, letters["untouched"])):
+            for file, path, picture in zip(letters["file"], paths, stored, strict=True):
+                if picture:
+                    yield path, _as_file(read(picture), file)
 
 
 def export_zip(project: Project) -> bytes:
@@ -103,18 +112,6 @@ def export_zip(project: Project) -> bytes:
         for path, data in exported_files(project):
             archive.writestr(path, data)
     return stream.getvalue()
-
-
-def export_folder(project: Project, folder: Path) -> None:
-    """Write the export into a new or empty folder."""
-    try:
-        if folder.exists() and any(folder.iterdir()):
-            raise InputError(f"{folder} is not empty. Choose a new folder.")
-        for path, data in exported_files(project):
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(data)
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written to: {error.strerror}.") from error
 
 
 def template(letters: pd.DataFrame | None = None) -> pd.DataFrame:

@@ -28,7 +28,13 @@ from tdcore.corpus.project_forms import (
     read_forms,
 )
 from tdcore.corpus.project_history import Change
-from tdcore.corpus.project_letters import read_content, read_letters, store_content
+from tdcore.corpus.project_letters import (
+    LetterRows,
+    current_rows,
+    read_content,
+    read_letters,
+    store_content,
+)
 from tdcore.corpus.project_schema import (
     APPLICATION_ID,
     MIGRATIONS,
@@ -217,14 +223,13 @@ class Project:
         with self._writing() as db:
             change = project_history.begin(db, words)
             yield db
-            if project_history.finish(db, change):
-                db.execute("UPDATE revision SET token = hex(randomblob(8))")
+            project_history.finish(db, change)
 
     @property
     def revision(self) -> str:
         """Differs after every change, undo and redo. Key caches on it."""
         with self.reading() as db:
-            return str(db.execute("SELECT max(token) FROM revision").fetchone()[0])
+            return project_history.read_revision(db)
 
     def history(self) -> list[Change]:
         """Every change, the oldest first. Those that are undone come last."""
@@ -247,7 +252,6 @@ class Project:
                 raise InputError("The project was changed in another tab. Look, then try again.")
             if change is not None:
                 project_history.reverse(db, change.id)
-                db.execute("UPDATE revision SET token = hex(randomblob(8))")
             return change
 
     def letters(self, page: str | None = None) -> pd.DataFrame:
@@ -265,10 +269,12 @@ class Project:
     ) -> Corpus:
         """The accepted letters; with `everything`, the doubtful and excluded ones too.
 
-        An `earlier` result lends its images, so that reading again after a correction is quick.
+        An `earlier` result lends its rows and images, so that reading after a correction is quick.
         """
+        lender = None if earlier is None else earlier.read_crop
         with self.reading() as db:
-            letters = read_letters(db)
+            rows = current_rows(db, lender.rows if isinstance(lender, _StoredCrops) else None)
+            letters = rows.frame
             if not everything:
                 letters = letters[letters["status"] == "accepted"]
             forms = earlier_forms(earlier, letters) or read_forms(db, letters)
@@ -285,15 +291,17 @@ class Project:
             self.name,
             make_table(letters.assign(**dict(zip(MEASURES, forms.measures.T, strict=True)))),
             forms.images,
-            _StoredCrops(self, dict(zip(files, keys, strict=True))),
+            _StoredCrops(self, dict(zip(files, keys, strict=True)), rows),
             credit=settings.get("credit", ""),
             simulated="simulated" in settings,
             skipped=tuple(skipped),
         )
+        if earlier is not None and corpus.images is earlier.images:
+            vars(corpus)["fingerprints"] = earlier.fingerprints  # fills the cached property
         return corpus.take(~np.isnan(forms.measures[:, 0]))
 
     def content(self, digest: str) -> bytes:
-        """The file that a letter's `crop` or `untouched` column names."""
+        """The file that a letter's `crop` or a page's `photograph` names."""
         with self.reading() as db:
             return read_content(db, digest)
 
@@ -336,6 +344,7 @@ class _StoredCrops:
 
     project: Project
     keys: dict[str, tuple[str, bool]]
+    rows: LetterRows
 
     def __call__(self, file: str) -> Pixels:
         digest, negative = self.keys[file]

@@ -2,9 +2,10 @@
 
 # ruff: noqa: S608 (names in queries come from the schema; values are always bound)
 
-import hashlib
 import sqlite3
+import zlib
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +39,15 @@ def earlier_forms(earlier: Corpus | None, letters: pd.DataFrame) -> Forms | None
     return Forms(earlier.images, earlier.table[list(MEASURES)].to_numpy(), {})
 
 
+def _unpacked(packed: bytes) -> Floats | None:
+    """A cached image, unless it fails zlib's checksum or is of another size."""
+    stream = zlib.decompressobj()
+    with suppress(zlib.error, ValueError):
+        image = np.frombuffer(stream.decompress(packed, 4 * SIDE**2), "<f4").reshape(SIDE, SIDE)
+        return image if stream.eof else None
+    return None
+
+
 def read_forms(db: sqlite3.Connection, letters: pd.DataFrame) -> Forms:
     """Fill in what the cache holds, if this version of normalisation made it and it is intact."""
     wanted: dict[_Key, list[int]] = defaultdict(list)
@@ -48,16 +58,15 @@ def read_forms(db: sqlite3.Connection, letters: pd.DataFrame) -> Forms:
     images = np.zeros((len(letters), SIDE, SIDE), np.float32)
     measures = np.full((len(letters), len(MEASURES)), np.nan)
     cached = db.execute(
-        f"SELECT crop, negative, fingerprint, image, {', '.join(MEASURES)} FROM forms "
-        "WHERE ink_version = ? AND typeof(image) = 'blob' AND length(image) = ?",
-        (INK_VERSION, 4 * SIDE**2),
+        f"SELECT crop, negative, image, {', '.join(MEASURES)} FROM forms "
+        "WHERE ink_version = ? AND typeof(image) = 'blob'",
+        (INK_VERSION,),
     )
-    for crop, negative, fingerprint, image, *measured in cached:
+    for crop, negative, packed, *measured in cached:
         key = (crop, bool(negative))
-        if key in wanted and hashlib.sha1(image).hexdigest()[:20] == fingerprint:
+        if key in wanted and (image := _unpacked(packed)) is not None:
             for row in wanted.pop(key):
-                images[row] = np.frombuffer(image, "<f4").reshape(SIDE, SIDE)
-                measures[row] = measured
+                images[row], measures[row] = image, measured
     return Forms(images, measures, dict(wanted))
 
 

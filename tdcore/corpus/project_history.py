@@ -76,6 +76,7 @@ def reverse(db: sqlite3.Connection, change: int) -> None:
         except (LookupError, TypeError, ValueError, sqlite3.IntegrityError) as error:
             raise sqlite3.DatabaseError("the history is malformed") from error
     db.execute("UPDATE changes SET undone = NOT undone WHERE id = ?", (change,))
+    db.execute("UPDATE revision SET token = hex(randomblob(8))")
 
 
 def begin(db: sqlite3.Connection, words: str) -> int:
@@ -86,14 +87,24 @@ def begin(db: sqlite3.Connection, words: str) -> int:
     return change
 
 
-def finish(db: sqlite3.Connection, change: int) -> bool:
-    """Close a change, and say whether it did anything. If so, what was undone cannot be redone."""
+def finish(db: sqlite3.Connection, change: int) -> None:
+    """Close a change. If it did anything, what was undone cannot be redone."""
     if not db.execute("SELECT 1 FROM changed_rows WHERE change = ?", (change,)).fetchone():
         db.execute("DELETE FROM changes WHERE id = ?", (change,))
-        return False
+        return
     db.execute("DELETE FROM changed_rows WHERE change IN (SELECT id FROM changes WHERE undone)")
     db.execute("DELETE FROM changes WHERE undone")
-    return True
+    db.execute("UPDATE revision SET token = substr(token, -16) || hex(randomblob(8))")
+
+
+def read_revision(db: sqlite3.Connection) -> str:
+    """A token that differs after every change, undo and redo."""
+    return str(db.execute("SELECT max(token) FROM revision").fetchone()[0])
+
+
+def follows(revision: str, earlier: str) -> bool:
+    """Whether one new change, and nothing else, lies between two revisions."""
+    return revision[:-16] == earlier[-16:]
 
 
 def read_changes(db: sqlite3.Connection) -> list[Change]:

@@ -3,9 +3,12 @@
 # ruff: noqa: S608 (names in queries come from the schema; values are always bound)
 
 import hashlib
+import re
 import sqlite3
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,29 +17,31 @@ import pandas as pd
 from tdcore.arrays import Pixels
 from tdcore.corpus.dates import Years, describe_years, parse_date
 from tdcore.corpus.letters import NUMBER_COLUMNS
+from tdcore.corpus.project_history import follows, read_revision
 from tdcore.corpus.project_schema import MIGRATIONS, expected_layout
 from tdcore.corpus.reader import decode_crop
 from tdcore.corpus.tables import clean_text
 from tdcore.errors import InputError
-from tdcore.imaging.decode import encode_png
+from tdcore.imaging.decode import decode_image, encode_compactly
 from tdcore.imaging.ink import INK_VERSION, NormalisedCrop, normalise_crop
 from tdcore.limits import MAX_ROWS
 
 LETTER_COLUMNS = expected_layout(len(MIGRATIONS))["letters"][1:]
 
 _TEXT = ("letter", "document", "hand", "script", "region", "date")
+_REGION = re.compile(r"(\w+)#xywh=(\d+),(\d+),(\d+),(\d+)")
 
 
 @dataclass(frozen=True, eq=False)
 class NewLetter:
     """A letter to store: its columns (`file` at least), and its crop as pixels or as a file.
 
-    `form` saves normalising the crop again, where that has been done.
+    `untouched` may be the name from `region_name`. `form` saves normalising the crop again.
     """
 
     fields: Mapping[str, Any]
     crop: Pixels | bytes
-    untouched: Pixels | bytes | None = None
+    untouched: Pixels | bytes | str | None = None
     form: NormalisedCrop | None = None
 
 
@@ -46,8 +51,8 @@ def content_digest(data: bytes) -> str:
 
 
 def store_content(db: sqlite3.Connection, content: Pixels | bytes) -> str:
-    """Keep a file's bytes, or pixels as a PNG, once however often they are given."""
-    data = content if isinstance(content, bytes) else encode_png(content)
+    """Keep a file's bytes, or pixels without loss, once however often they are given."""
+    data = content if isinstance(content, bytes) else encode_compactly(content)
     digest = content_digest(data)
     db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, data))
     return digest
@@ -61,13 +66,39 @@ def read_content(db: sqlite3.Connection, digest: str) -> bytes:
     return row[0]
 
 
+def region_name(photograph: str, box: Sequence[int]) -> str:
+    """Names a box (x, y, width, height) of a stored photograph, which then needs no copy."""
+    return f"{photograph}#xywh={','.join(map(str, box))}"
+
+
+def picture_reader(db: sqlite3.Connection) -> Callable[[str], Pixels | bytes]:
+    """Gives the file under a digest, or the pixels of a region. It keeps one photograph open."""
+
+    @lru_cache(maxsize=1)
+    def photograph(digest: str) -> Pixels:
+        return decode_image(read_content(db, digest))
+
+    def read(name: str) -> Pixels | bytes:
+        region = _REGION.fullmatch(name)
+        if region is None:
+            return read_content(db, name)
+        x, y, width, height = map(int, region.groups()[1:])
+        pixels = photograph(region[1])[y : y + height, x : x + width]
+        if not pixels.size:
+            raise sqlite3.DatabaseError("a letter lies off its photograph")
+        return pixels
+
+    return read
+
+
 def store_form(db: sqlite3.Connection, crop: str, negative: bool, form: NormalisedCrop) -> None:
     """Cache a crop's normalised form, so that reopening decodes nothing."""
     image = np.asarray(form.image, "<f4").tobytes()
     measures = (float(form.aspect), float(form.ground_tone), float(form.ink_tone))
+    fingerprint = hashlib.sha1(image).hexdigest()[:20]
     db.execute(
         "INSERT OR REPLACE INTO forms VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (crop, int(negative), INK_VERSION, hashlib.sha1(image).hexdigest()[:20], *measures, image),
+        (crop, int(negative), INK_VERSION, fingerprint, *measures, zlib.compress(image, 1)),
     )
 
 
@@ -92,7 +123,9 @@ def _stored(db: sqlite3.Connection, letter: NewLetter) -> dict[str, Any]:
         form = normalise_crop(255 - letter.crop if negative else letter.crop)
     crop = store_content(db, letter.crop)
     store_form(db, crop, negative, form)
-    untouched = "" if letter.untouched is None else store_content(db, letter.untouched)
+    untouched = "" if letter.untouched is None else letter.untouched
+    if not isinstance(untouched, str):
+        untouched = store_content(db, untouched)
     return _values({**letter.fields, "negative": negative, "crop": crop, "untouched": untouched})
 
 
@@ -167,13 +200,41 @@ def describe_document(
         update_letters(db, [file for (file,) in files], **fields)
 
 
-def read_letters(db: sqlite3.Connection, page: str | None = None) -> pd.DataFrame:
-    """Every letter's row, or one page's, in the order in which they were added."""
-    where, given = ("", ()) if page is None else ("WHERE page = ?", (page,))
-    rows = db.execute(f"SELECT {', '.join(LETTER_COLUMNS)} FROM letters {where} ORDER BY id", given)
-    frame = pd.DataFrame(rows.fetchall(), columns=LETTER_COLUMNS)
+def _select(db: sqlite3.Connection, where: str = "", *given: object) -> pd.DataFrame:
+    rows = db.execute(
+        f"SELECT id, {', '.join(LETTER_COLUMNS)} FROM letters {where} ORDER BY id", given
+    )
+    frame = pd.DataFrame(rows.fetchall(), columns=["id", *LETTER_COLUMNS]).set_index("id")
     kinds: dict[str, Any] = {name: float for name in NUMBER_COLUMNS if name in frame}
     try:
         return frame.astype(kinds | {"negative": bool, "reviewed": bool})
     except ValueError as error:
         raise sqlite3.DatabaseError("a letter's row is malformed") from error
+
+
+def read_letters(db: sqlite3.Connection, page: str | None = None) -> pd.DataFrame:
+    """Every letter's row, or one page's, in the order in which they were added."""
+    rows = _select(db) if page is None else _select(db, "WHERE page = ?", page)
+    return rows.reset_index(drop=True)
+
+
+@dataclass(frozen=True, eq=False)
+class LetterRows:
+    """Every letter's row, by its id, at one revision of a project."""
+
+    frame: pd.DataFrame
+    revision: str
+
+
+def current_rows(db: sqlite3.Connection, earlier: LetterRows | None) -> LetterRows:
+    """Every letter's row. One change after an `earlier` reading, only its rows are read."""
+    revision = read_revision(db)
+    if earlier is None or earlier.frame.empty or not follows(revision, earlier.revision):
+        return LetterRows(_select(db), revision)
+    touched = (
+        "SELECT row_id FROM changed_rows "
+        "WHERE table_name = 'letters' AND change = (SELECT max(id) FROM changes)"
+    )
+    kept = earlier.frame.drop([row for (row,) in db.execute(touched)], errors="ignore")
+    changed = _select(db, f"WHERE id IN ({touched})")
+    return LetterRows(pd.concat([kept, changed]).sort_index() if len(changed) else kept, revision)

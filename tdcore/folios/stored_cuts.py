@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tdcore.arrays import Floats
-from tdcore.corpus.project_letters import NewLetter, delete_letters, insert_letters
+from tdcore.corpus.project_letters import NewLetter, delete_letters, insert_letters, region_name
 from tdcore.errors import InputError
 from tdcore.folios.layout import Cut
 from tdcore.folios.stored_pages import DESCRIPTION, page_description
@@ -87,6 +87,7 @@ def store_cuts(db: sqlite3.Connection, title: str, cuts: Sequence[Cut]) -> int:
             f"SELECT file FROM {table} WHERE file BETWEEN ? AND ?", (f"{title}#", f"{title}$")
         )
     }
+    (photograph,) = db.execute("SELECT photograph FROM pages WHERE title = ?", (title,)).fetchone()
     letters = []
     for cut, shares in zip(cuts, overlap, strict=True):
         fields = {
@@ -102,8 +103,9 @@ def store_cuts(db: sqlite3.Connection, title: str, cuts: Sequence[Cut]) -> int:
         if apart and shares.max() > _SAME_LETTER:
             fields.update(zip(DESCRIPTION, apart[shares.argmax()][4:], strict=True))
         taken.add(fields["file"])
+        untouched = region_name(photograph, cut.box)
         with suppress(InputError):  # a cut with no ink in it is no letter
-            letters.append(NewLetter(fields, cut.crop, cut.untouched, normalise_crop(cut.crop)))
+            letters.append(NewLetter(fields, cut.crop, untouched, normalise_crop(cut.crop)))
     insert_letters(db, letters)
     db.executemany(
         f"INSERT INTO cuts ({_PLACE}, page, status) "

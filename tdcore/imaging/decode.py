@@ -17,6 +17,7 @@ _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "PPM", "AVI
 _TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _ORIENTATION, _PHOTOMETRIC = 274, 262
 _STRIP_PIXELS = 4_000_000
+_WEBP_SIDE = 16383
 _WHITES = (1, 255, 1023, 4095, 16383, 65535)
 
 
@@ -181,3 +182,12 @@ def encode_png(pixels: Pixels) -> bytes:
 
     ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
     return cv2.imencode(".png", ordered)[1].tobytes()
+
+
+def encode_compactly(pixels: Pixels) -> bytes:
+    """A picture as a lossless file. In colour that is WebP, which is half the size of PNG."""
+    if pixels.ndim == 2 or max(pixels.shape) > _WEBP_SIDE:
+        return encode_png(pixels)
+    stream = io.BytesIO()
+    Image.fromarray(pixels).save(stream, "WEBP", lossless=True, method=0, quality=50)
+    return stream.getvalue()

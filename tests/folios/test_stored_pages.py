@@ -8,15 +8,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tdcore.corpus.export import exported_files
 from tdcore.corpus.project import Project
 from tdcore.corpus.project_letters import NewLetter, insert_letters, update_letters
 from tdcore.corpus.project_schema import MIGRATIONS, expected_layout
+from tdcore.corpus.reader import read_corpus
 from tdcore.corpus.sources import open_corpus
+from tdcore.corpus.tables import read_table
 from tdcore.corpus.teaching.hands import documents
 from tdcore.corpus.teaching.pages import alto_bytes, write_page
 from tdcore.errors import InputError
 from tdcore.folios import editing
 from tdcore.folios.collecting import add_pages, cut_again, pairing_of, set_text
+from tdcore.folios.discovery import discover_pages
+from tdcore.folios.harvest import harvest
 from tdcore.folios.layout import Box, Cut
 from tdcore.folios.pairing import Pair
 from tdcore.folios.stored_cuts import overlaps, store_cuts
@@ -74,9 +79,20 @@ def test_a_page_keeps_its_photograph_and_its_letters_their_places(project, files
     assert page.text.splitlines() == [line.text for line in written.lines]
     assert "".join(letters["letter"]) == "".join(page.text.split())
     assert set(zip(letters["hand"], letters["date_from"], strict=True)) == {("Anna", 1101)}
-    x, y, width, height = box_of(letters.iloc[7])
-    untouched = decode_image(project.content(letters["untouched"].iat[7]))
-    np.testing.assert_array_equal(untouched, written.pixels[y : y + height, x : x + width])
+
+
+def test_cuts_are_stored_small_and_exported_whole(project, files):
+    (result,) = harvest(discover_pages(files).pages)
+    exported = dict(exported_files(project))
+    table = read_table(exported["letters.csv"]).frame
+    for cut, row in zip(result.cuts, table.itertuples(), strict=True):
+        for name, pixels in ((row.file, cut.crop), (row.untouched, cut.untouched)):
+            assert exported[name].startswith(b"\x89PNG")
+            np.testing.assert_array_equal(decode_image(exported[name]), pixels)
+    np.testing.assert_array_equal(read_corpus(exported).images, project.corpus(True).images)
+    with project.reading() as db:
+        (stored,) = db.execute("SELECT sum(length(data)) FROM contents").fetchone()
+    assert stored - len(files["books/Psalter/1r.png"]) < 0.4 * sum(map(len, exported.values()))
 
 
 def test_a_doubtful_cut_stays_out_of_the_models_until_accepted(project, written):
@@ -212,10 +228,15 @@ def test_a_stored_version_2_project_opens(tmp_path):
     shutil.unpack_archive(Path(__file__).parent / "samples" / "version-2.zip", tmp_path)
     project = Project(tmp_path / "version-2.tdproject")
     page = load_page(project, TITLE)
-    assert decode_image(project.content(page.photograph)).shape == (page.height, page.width)
+    assert decode_image(project.content(page.photograph)).shape == (page.height, page.width, 3)
     assert [line.text for line in page.lines] == page.text.splitlines()
     letters = project.letters(TITLE)
     assert letters["letter"].iat[0] == "ꝯ"
     assert len(letters) == len("".join(page.text.split())) - 1
     project.undo()
     assert len(project.letters(TITLE)) == len(letters) + 1
+    x, y, width, height = box_of(project.letters(TITLE).iloc[-1])
+    *_, (_, untouched) = exported_files(project)
+    photograph = decode_image(project.content(page.photograph))
+    assert np.array_equal(decode_image(untouched), photograph[y : y + height, x : x + width])
+    assert project.corpus(True).crop(-1).shape == (height, width, 3)

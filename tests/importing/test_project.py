@@ -14,7 +14,7 @@ import pytest
 from tdcore.corpus import corrections, project_forms, project_letters
 from tdcore.corpus.datasets import load_dataset
 from tdcore.corpus.dates import Years
-from tdcore.corpus.export import export_folder, export_zip
+from tdcore.corpus.export import export_zip
 from tdcore.corpus.project import Project
 from tdcore.corpus.project_import import add_corpus
 from tdcore.corpus.project_letters import delete_letters
@@ -150,7 +150,8 @@ def test_a_data_set_is_copied_with_its_credit(tmp_path):
 def test_an_export_imports_as_the_same_corpus_on_any_file_system(project, tmp_path):
     corrections.edit_document(project, "12.10", date="AH 600", years=Years(1203, 1204))
     corrections.exclude(project, ["A/1.png"])
-    export_folder(project, tmp_path / "out")
+    (tmp_path / "out.zip").write_bytes(export_zip(project))
+    shutil.unpack_archive(tmp_path / "out.zip", tmp_path / "out")
     paths = [str(path.relative_to(tmp_path / "out")) for path in (tmp_path / "out").rglob("*")]
     assert len({path.lower() for path in paths}) == len(paths)
     assert not any("?" in path or path == "aux" for path in paths)
@@ -244,11 +245,41 @@ def test_randomly_damaged_files_give_letters_or_a_message(project, tmp_path):
 
 def test_stale_or_damaged_forms_are_made_again(project, monkeypatch):
     expected = project.corpus().images
-    for harm in ("ink_version = -1", "image = zeroblob(length(image))"):
+    for harm in (
+        "ink_version = -1",
+        "image = zeroblob(99)",
+        "image = substr(image, 1, length(image) - 2)",
+    ):
         run_sql(project.path, f"UPDATE forms SET {harm}")
         assert np.array_equal(project.corpus().images, expected)
     monkeypatch.setattr(project_forms, "normalise_crop", None)
     assert np.array_equal(project.corpus().images, expected)
+
+
+def test_reading_on_from_an_earlier_reading_equals_reading_afresh(project, crop):
+    changes = [
+        lambda: corrections.relabel(project, {"b.png": "r"}),
+        lambda: corrections.exclude(project, ["A/1.png"]),
+        lambda: corrections.refuse_split(project, "r"),
+        lambda: [corrections.relabel(project, {name: "s"}) for name in ("b.png", "A/1.png")],
+        lambda: (project.undo(), corrections.accept(project, ["b.png"])),
+        lambda: add_corpus(project, read_corpus({"new.png": crop(77)})),
+        project.undo,
+        project.redo,
+        lambda: remove("new.png"),
+        lambda: remove("b.png"),
+    ]
+
+    def remove(file):
+        with project.change("Delete") as db:
+            delete_letters(db, [file])
+
+    corpus = project.corpus(True)
+    for change in changes:
+        change()
+        corpus, afresh = project.corpus(True, earlier=corpus), project.corpus(True)
+        assert corpus.table.equals(afresh.table)
+        assert corpus.digest == afresh.digest
 
 
 def test_an_earlier_reading_lends_its_images_only_while_they_hold(project):
