@@ -6,15 +6,13 @@ import numpy as np
 import streamlit as st
 
 from pages.parts import corpora, date_views, jobs, show
-from pages.parts.text import escape
 from tdcore.analysis.paleography import queries
 from tdcore.analysis.paleography.attribution import prepare_attribution
 from tdcore.analysis.paleography.dating import can_date, prepare_dating
 from tdcore.analysis.paleography.hand_trials import KEPT_OUT
 from tdcore.analysis.paleography.regions import regions_held_out
-from tdcore.analysis.paleography.trust import Answer
+from tdcore.analysis.paleography.trust import Answer, both_answers
 from tdcore.corpus.letters import Corpus
-from tdcore.errors import InputError
 from tdcore.figures.paleography.report import report_html
 
 WHEN, WHO = "When?", "By whom?"
@@ -133,15 +131,9 @@ date_views.show_trust(
     answer, by_region, (question, answer.reference.withheld, reference.digest), built_in
 )
 
-answers = {question: answer}
-other = WHO if question == WHEN else WHEN
-try:
-    answers[other] = ask(other, reference, query, leave_out)[0]
-except InputError as error:
-    st.caption(escape(f"The report has this answer alone. {error}"))
 report_place.download_button(
     "Download the report",
-    lambda: report_html([answers[q] for q in (WHEN, WHO) if q in answers], leave_out, by_region),
+    lambda: report_html(both_answers(answer, leave_out), leave_out, by_region),
     "report.html",
     "text/html",
     help="One file to print or send: answers, evidence, validation, settings and methods.",

@@ -81,6 +81,8 @@ def show_trust(answer: Answer, by_region: pd.DataFrame | None, key: Hashable, sh
     """The reference's held-out record beside the controls."""
     trust = trust_in(answer, by_region)
     st.markdown(escape(trust.summary))
+    if not st.toggle("Show this record, and the method", key="record", bind="query-params"):
+        return
     left, right = st.columns(2)
     with left:
         _draw(lambda: verdicts.controls_figure(trust), "controls", key, shared)
@@ -88,7 +90,7 @@ def show_trust(answer: Answer, by_region: pd.DataFrame | None, key: Hashable, sh
         if isinstance(answer, DateAnswer):
             _draw(lambda: verdicts.held_out_figure(answer.dater), "held-out dates", key, shared)
         else:
-            show.table(trust.table, "controls table")
+            show.table(trust.table.round(1), "controls table")
     with st.expander("The method"):
         st.markdown(captions.methods([answer]))
         if isinstance(answer, DateAnswer):

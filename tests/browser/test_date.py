@@ -33,9 +33,10 @@ def test_leaving_a_letter_out_changes_the_answer_and_survives_a_reload(app, page
 
 
 def test_the_hand_is_named_and_the_report_prints(app, page, tmp_path):
-    app.open(page, "/date?question=By+whom%3F&check=true")
+    app.open(page, "/date?question=By+whom%3F&check=true&record=true")
     expect(verdict(page)).to_have_text("Matches Scribe F")
     expect(page.get_by_text("The nearest examples, Scribe F")).to_be_attached()
+    expect(page.get_by_role("img", name="controls")).to_be_attached()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the report").click()
     download.value.save_as(tmp_path / "report.html")

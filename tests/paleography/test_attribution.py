@@ -59,6 +59,13 @@ def test_a_stray_copy_is_dropped_from_the_query(books, teaching, changed):
     assert "also in the reference: 1 of the crops" in answer.query.notes[0]
 
 
+def test_a_single_look_alike_still_counts(books):
+    reference, query = keep_out(books(*ONE_EACH), "Simulated MS 28", 10)
+    query.images[0] = 0.999 * reference.images[0]
+    (answer,) = attribute_documents(reference, query)
+    assert answer.letters == 10
+
+
 def test_one_scribe_under_two_names_is_said_to_fit_twice(books, changed):
     reference = books(*(number for number in range(1, 49) if number != 17))
     hands = reference.table["hand"].mask(reference.table["hand"] == "Scribe F", "twin")

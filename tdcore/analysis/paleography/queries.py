@@ -21,6 +21,7 @@ MOST_REFITS = 12
 
 _COPY_CORRELATION = 0.985
 _COPY_DISTANCE = 0.16
+_LOOK_ALIKES = 0.02
 _LABELLER_LETTERS = 15_000
 
 Prepared = TypeVar("Prepared")
@@ -161,9 +162,14 @@ def split_queries(
     theirs = document_names(reference)
     sizes = dict(zip(*np.unique(theirs, return_counts=True), strict=True))
     copied, copies = find_copies(reference, query)
+    identical = query.fingerprints[copied] == reference.fingerprints[copies]
     queries = []
     for document, own in rows_by(documents):
         name, ours = str(names[document]), documents[copied] == document
+        # A neat scribe can write one letter twice alike, so a look-alike or two prove nothing.
+        alike = ours & ~identical
+        if len(np.unique(copied[alike])) < max(3, _LOOK_ALIKES * len(own)):
+            ours &= identical
         sources, shared = np.unique(theirs[copies[ours]], return_counts=True)
         withheld = {
             str(source)

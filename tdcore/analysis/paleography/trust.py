@@ -1,13 +1,16 @@
 """How far to trust an answer: the reference's own held-out record, beside its controls."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from tdcore.analysis.paleography.attribution import HandAnswer
-from tdcore.analysis.paleography.dating import DateAnswer
+from tdcore.analysis.paleography.attribution import HandAnswer, attribute_documents
+from tdcore.analysis.paleography.dating import DateAnswer, date_documents
 from tdcore.analysis.paleography.hand_trials import KEPT_OUT
+from tdcore.errors import InputError
 
 Answer = DateAnswer | HandAnswer
 
@@ -20,15 +23,23 @@ class Trust:
     table: pd.DataFrame
 
 
+def both_answers(answer: Answer, leave_out: Collection[str]) -> list[Answer]:
+    """The date and then the hand of a query of one document, as far as the reference allows."""
+    reference, query = answer.reference.corpus, answer.query.corpus
+    with suppress(InputError):
+        if isinstance(answer, DateAnswer):
+            return [answer, *attribute_documents(reference, query, leave_out)]
+        return [*date_documents(reference, query, leave_out), answer]
+    return [answer]
+
+
 def trust_in(answer: Answer, by_region: pd.DataFrame | None = None) -> Trust:
     """The record of the reference that gave this answer. `by_region` is `regions_held_out`."""
     return _dates(answer, by_region) if isinstance(answer, DateAnswer) else _hands(answer)
 
 
 def _table(figures: dict[str, float], column: str) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"method": list(figures), column: np.round([*figures.values()], 1)}
-    ).dropna()
+    return pd.DataFrame({"method": list(figures), column: [*figures.values()]}).dropna()
 
 
 def _dates(answer: DateAnswer, by_region: pd.DataFrame | None) -> Trust:
