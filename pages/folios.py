@@ -7,6 +7,7 @@ import streamlit as st
 
 from pages.parts import (
     corpora,
+    folios_absent,
     folios_adding,
     folios_finding,
     folios_panels,
@@ -136,10 +137,13 @@ with choosers:
 opened = Project(here.project_path(name)) if name in here.projects() else None
 listed = list_pages(opened) if opened else pd.DataFrame()
 linked = st.query_params.get("letter")
-if linked and (opened is None or page_of(opened, linked) not in listed.index):
+its_page = page_of(opened, linked) if opened and linked else None
+if linked and not its_page:
     st.info(f"The photograph that “{escape(linked)}” was cut from is not in this corpus.")
     del st.query_params["letter"]
-if opened is None or listed.empty:
+if opened and linked and its_page and its_page not in listed.index:
+    folios_absent.show(opened, opened.letters(its_page), linked, WIDTHS)
+elif opened is None or listed.empty:
     welcome(opened)
 else:
     with choosers:

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from benchmarks.serving import settle
 from tdcore.corpus.project import Project
+from tdcore.corpus.project_import import add_corpus
+from tdcore.corpus.reader import read_corpus
 from tdcore.corpus.teaching.hands import documents
 from tdcore.corpus.teaching.pages import alto_bytes, write_page
 from tdcore.folios.collecting import add_pages
@@ -155,3 +157,21 @@ def test_pasted_text_is_paired_once_the_lines_are_mended(app, page, written):
     assert [line.text for line in lines] == [line.text for line in written.lines[:6]]
     true = [w.box for line in written.lines[:6] for w in line.letters]
     assert (overlaps(project.letters()[BOX], true).diagonal() > 0.4).mean() > 0.9
+
+
+def test_a_letter_imported_without_its_photograph_opens_on_one_that_is_given(app, page, written):
+    table = b"file,letter,page,x,y,width,height\na.png,a,1r.png,110,130,40,40"
+    files = {"a.png": encode_png(written.pixels[130:170, 110:150]), "letters.csv": table}
+    add_corpus(Project.create(app.home / "projects" / "crops.tdproject"), read_corpus(files))
+    app.open(page, "/folios?corpus=crops&letter=a.png")
+    expect(page.get_by_text("This letter was cut from 1r.png")).to_be_visible()
+
+    def give(pixels):
+        file = {"name": "1r.png", "mimeType": "image/png", "buffer": encode_png(pixels)}
+        page.locator("input[type=file]").set_input_files(file)
+
+    give(written.pixels[:100, :100])
+    expect(page.get_by_text("boxes fall outside this photograph")).to_be_visible()
+    settle(page)
+    give(written.pixels[:400])
+    expect(page.locator("canvas[data-overview]")).to_be_visible()

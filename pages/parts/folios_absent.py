@@ -1,0 +1,53 @@
+"""A letter that came with its page's name and its box, but without the photograph."""
+
+import pandas as pd
+import streamlit as st
+
+from pages.parts import folios_viewer, jobs
+from pages.parts.sheet import image_sheet
+from pages.parts.text import escape
+from tdcore.corpus.project import Project
+from tdcore.figures.pictures import fitted
+from tdcore.folios.stored_pages import StoredPage
+from tdcore.imaging.decode import decode_image
+
+
+def show(project: Project, letters: pd.DataFrame, file: str, widths: tuple[int, int]) -> None:
+    """Ask for the photograph, and show the letter on it. `letters` are those of its page's name."""
+    row = letters[letters["file"] == file].iloc[0]
+    left, right = st.columns(widths)
+    with right:
+        crop = fitted(decode_image(project.content(row["untouched"] or row["crop"])), 192)
+        image_sheet([crop], [row["letter"]], "folios:absent", size=96)
+        where = f"**{escape(row['page'])}**" + (
+            f" of {escape(row['document'])}" if row["document"] else ""
+        )
+        st.markdown(f"This letter was cut from {where}, and imported without that photograph.")
+        asking = st.container()
+        st.button("Go on to Folios", on_click=st.query_params.pop, args=("letter", None))
+    key = f"folios:absent:{row['document']}:{row['page']}"
+    with asking if st.session_state.get(key) else left:
+        upload = st.file_uploader("Choose the photograph to see the letter in its place", key=key)
+        st.caption("It is only shown: the project is not changed.")
+    if upload is None:
+        return
+    with left:
+        pixels = jobs.compute(
+            ("photograph", upload.file_id), lambda _: decode_image(upload.getvalue()), "Opening"
+        )
+        height, width = pixels.shape[:2]
+        neighbours = letters[letters["document"] == row["document"]]
+        right_edges, feet = (
+            neighbours["x"] + neighbours["width"],
+            neighbours["y"] + neighbours["height"],
+        )
+        if (right_edges > width).any() or (feet > height).any():
+            st.error(
+                "The letters' boxes fall outside this photograph. "
+                "Choose the one that they were cut from, at its full size."
+            )
+            return
+        page = StoredPage(row["page"], row["document"], upload.file_id, width, height)
+        folios_viewer.show(
+            page, lambda: pixels, folios_viewer.letter_items(neighbours), letter=file
+        )
