@@ -45,5 +45,8 @@ MAX_VISITORS = 200
 MAX_UPLOAD_BYTES = 200 * 1024**2
 """Bytes that a classroom visitor may upload in all. Streamlit holds uploads in memory."""
 
+MAX_VISITOR_LETTERS = 20_000
+"""Letters in one classroom import. Its preview holds 4 kB of memory for each."""
+
 MAX_WORKSPACE_BYTES = 500 * 1024**2
 """Bytes that a classroom visitor may keep on the host's disk."""

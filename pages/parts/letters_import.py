@@ -15,7 +15,7 @@ from pages.parts.sheet import letter_sheet
 from pages.parts.text import escape
 from tdcore.analysis import census
 from tdcore.corpus.columns import DESCRIPTIVE_COLUMNS
-from tdcore.corpus.describing import find_tables
+from tdcore.corpus.describing import describe, find_tables
 from tdcore.corpus.export import template
 from tdcore.corpus.files import Listing, Source, list_files
 from tdcore.corpus.letters import Corpus
@@ -25,6 +25,7 @@ from tdcore.corpus.project_import import Added, add_corpus
 from tdcore.corpus.reader import read_corpus
 from tdcore.corpus.tables import ENCODINGS, Table, csv_bytes
 from tdcore.errors import InputError
+from tdcore.limits import MAX_VISITOR_LETTERS
 from tdcore.progress import Progress
 
 _SAVING = "letters:saving"
@@ -56,7 +57,7 @@ def draw(project: Project | None) -> None:
     with preview:
         corpus = jobs.compute(
             ("preview", token),
-            lambda progress: read_corpus(listing, progress, columns, encoding),
+            partial(_read, listing, columns, encoding, workspace.is_classroom()),
             "Reading the letters",
         )
         save_if_asked(corpus, token)
@@ -69,6 +70,24 @@ def draw(project: Project | None) -> None:
 def _listed(source: Source, encoding: str | None) -> tuple[Listing, list[Table]]:
     listing = list_files(source)
     return listing, find_tables(listing, encoding)[0]
+
+
+def _read(
+    listing: Listing,
+    columns: dict[str, dict[str, str]],
+    encoding: str | None,
+    classroom: bool,
+    progress: Progress,
+) -> Corpus:
+    # Only the table can tell letters from other files, such as their untouched crops.
+    if classroom and len(listing.entries) > MAX_VISITOR_LETTERS:
+        count = len(describe(listing, columns, encoding).frame)
+        if count > MAX_VISITOR_LETTERS:
+            raise InputError(
+                f"There are {count:,} letters, and a classroom takes {MAX_VISITOR_LETTERS:,} at "
+                "a time. Bring fewer, or run the app on your own computer."
+            )
+    return read_corpus(listing, progress, columns, encoding)
 
 
 def _choose_source() -> tuple[Source, Hashable]:
@@ -142,8 +161,9 @@ def _preview(corpus: Corpus) -> None:
         st.error(f"No letter could be read: {skipped}.")
         return
     labels, documents = (len(set(corpus.column(name)) - {""}) for name in ("letter", "document"))
+    origin = f", from {documents:,} document{'s' * (documents > 1)}" if documents else ""
     st.markdown(
-        f"**{len(corpus):,} letters read**, with {labels:,} labels, from {documents:,} documents; "
+        f"**{len(corpus):,} letters read**, with {labels:,} label{'s' * (labels != 1)}{origin}; "
         f"{skipped}. Nothing is saved yet."
     )
     overview = census.overview(corpus, "letter")

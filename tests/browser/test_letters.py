@@ -6,11 +6,15 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import settle
+from pages.parts import letters_import
 from tdcore.corpus.datasets import load_dataset
+from tdcore.corpus.files import list_files
 from tdcore.corpus.project import Project
 from tdcore.corpus.project_import import add_corpus
 from tdcore.corpus.reader import read_corpus
+from tdcore.errors import InputError
 from tdcore.imaging.decode import encode_png
+from tdcore.limits import MAX_VISITOR_LETTERS
 
 HOSTILE = "![](http://127.0.0.1:1/x)<b>*a*"
 
@@ -158,3 +162,9 @@ def test_a_proposed_split_is_refused_or_named(app, page, crops):
     press(page, "Split")
     forms = project.letters().groupby("letter")["file"].agg(lambda names: {n[2] for n in names})
     assert sorted(map(sorted, forms[["s", "ſ"]])) == [["m"], ["o"]]
+
+
+def test_a_classroom_import_is_refused_past_its_limit_before_any_image_is_read():
+    listing = list_files({f"a/{number}.png": b"" for number in range(MAX_VISITOR_LETTERS + 1)})
+    with pytest.raises(InputError, match="a classroom takes 20,000"):
+        letters_import._read(listing, {}, None, True, lambda *_: pytest.fail("It began to read"))
