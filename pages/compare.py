@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.parts import corpora, jobs, model_choice, show
+from pages.parts import jobs, model_choice, show
 from pages.parts.picture_rows import picture_rows
 from pages.parts.sheet import letter_sheet
 from pages.parts.tangent_slider import tangent_slider
@@ -23,8 +23,9 @@ show.heading(
     "the letter being read shift and stretch too. The **TD-neuron** learns what tells a letter "
     "from the others. Under each tangent is what it mostly changes.",
 )
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    letters, split = model_choice.labelled_letters(corpora.choose_corpus(credit=False))
+choosers = st.container(horizontal=True, vertical_alignment="bottom")
+letters, split = model_choice.choose_letters(choosers)
+with choosers:
     first = model_choice.choose_model("One model", "first", "hss")
     second = model_choice.choose_model("The other", "second", "td-neuron")
     settings = model_choice.choose_settings(sized=True)
@@ -50,31 +51,37 @@ if drawn:
         rows = rows_of_models(drawn, shown)
         headers = model_headers(max(len(row.pictures) for row in rows) - 1)
         picture_rows(rows, headers, "figure-2", 84, note=letters.credit)
+    if any(len(row.pictures) <= int(settings.n_tangents) for row in rows):
+        st.caption("A short row means that the corpus has too few examples for more tangents.")
     if settings.features == "strokes":
         st.caption(model_choice.RENDERING)
     tangent_slider(drawn, shown[0])
-for name in sorted({first, second} - {"hss", "td-neuron"}):
-    st.markdown(f"**{MODELS[name].title}.** {MODELS[name].summary}")
+for name in dict.fromkeys((first, second)):
+    if name not in ("hss", "td-neuron"):
+        st.markdown(f"**{MODELS[name].title}.** {MODELS[name].summary}")
 
 st.subheader("Errors, time and size")
 summary = pd.DataFrame([{"Model": title, **trial.summary()} for title, trial in trials.items()])
-show.table(summary, "time-and-size")
+show.table(summary.dropna(axis="columns", how="all"), "time-and-size")
 st.caption(f"Nothing is rejected here. {model_choice.scored_on(letters, split)}")
 
 if first != second:
     st.subheader("Where they disagree")
     (one, ones), (other, others) = ((title, trial.predicted) for title, trial in trials.items())
     truth, differ = letters.labels[split.test], np.flatnonzero(ones != others)
-    st.markdown(
-        escape(
-            f"They differ on {len(differ):,} test letters. {one} is right on "
-            f"{(ones == truth)[differ].sum():,} of them and {other} on "
-            f"{(others == truth)[differ].sum():,}. Under each letter: its label, then the "
-            "two readings in that order."
+    if len(differ):
+        st.markdown(
+            escape(
+                f"They differ on {len(differ):,} of the {len(truth):,} test letters. {one} is "
+                f"right on {(ones == truth)[differ].sum():,} of them and {other} on "
+                f"{(others == truth)[differ].sum():,}. Under each letter: its label, then the "
+                "two readings in that order."
+            )
         )
-    )
-    captions = [f"{truth[at]}\n{ones[at]} | {others[at]}" for at in differ]
-    letter_sheet(letters, split.test[differ], "disagreements", captions=captions, per_page=26)
+        captions = [f"{truth[at]}\n{ones[at]} | {others[at]}" for at in differ]
+        letter_sheet(letters, split.test[differ], "disagreements", captions=captions, per_page=26)
+    else:
+        st.markdown("Nowhere: they read every test letter alike.")
 
 if {first, second} == {"hss", "td-neuron"}:
     st.subheader("What each tangent gains")

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from pages.parts import corpora, jobs, model_choice, show
+from pages.parts import jobs, model_choice, show
 from pages.parts.errors_cell import choose_cell, explain_letter, on_cell_click
 from pages.parts.sheet import letter_sheet
 from tdcore.analysis.evaluation import evaluate
@@ -33,9 +33,10 @@ show.heading(
     "Blue cells were read correctly. The column **?** holds the rejects, which the model declined "
     "to name. Click a cell to see its letters, and a letter to see why.",
 )
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    letters, split = model_choice.labelled_letters(corpora.choose_corpus(credit=False))
-    name = model_choice.choose_model("Model", "model", "td-neuron")
+choosers = st.container(horizontal=True, vertical_alignment="bottom")
+letters, split = model_choice.choose_letters(choosers)
+with choosers:
+    name = model_choice.choose_model("Model", "model", "td-neuron", 360)
     settings = model_choice.choose_settings(sized=True)
 
 evaluation = jobs.compute(
@@ -80,7 +81,10 @@ with opened:
     rows = split.test[inside]
     if len(rows):
         linked = [row for row in rows if str(row) == st.query_params.get("row")] or rows[:1]
-        picked = letter_sheet(letters, rows, "cell", "one", captions, "crop", linked, 52, 6)
+        size, per_page = (68, 5) if any(captions) else (52, 6)  # room for a reject's reason
+        picked = letter_sheet(
+            letters, rows, "cell", "one", captions, "crop", linked, size, per_page
+        )
         at = inside[np.searchsorted(rows, picked[0])] if picked else inside[0]
         if split.test[at] != linked[0]:
             st.query_params["row"] = str(split.test[at])

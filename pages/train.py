@@ -4,13 +4,15 @@ import math
 
 import streamlit as st
 
-from pages.parts import corpora, jobs, model_choice, show
+from pages.parts import jobs, model_choice, show
+from pages.parts.components import component
 from pages.parts.picture_rows import picture_rows
 from pages.parts.text import escape
 from pages.parts.train_player import PACES, TICK, player_for
 from tdcore.analysis.watching import Frame, watch_training
 from tdcore.figures.curves import training_chart
 from tdcore.figures.models import learning_row, model_headers
+from tdcore.figures.style import plotly_template
 
 MOST_SHOWN = 9
 
@@ -20,8 +22,9 @@ show.heading(
     "form, and then one **tangent** at a time: a way in which it varies, adding ink where red and "
     "taking it away where blue. The outlined column is still moving; the others are frozen.",
 )
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    letters, split = model_choice.labelled_letters(corpora.choose_corpus(credit=False))
+choosers = st.container(horizontal=True, vertical_alignment="bottom")
+letters, split = model_choice.choose_letters(choosers)
+with choosers:
     shown = model_choice.choose_classes(letters, split, 4, "letters")
     pace = st.selectbox("Pace", PACES, 1, key="pace", bind="query-params", width=120)
     settings = model_choice.choose_settings(sized=False)
@@ -114,13 +117,26 @@ def stage() -> None:
         if count + 2 > MOST_SHOWN:
             st.caption("The first and the newest tangents are shown; the downloads hold them all.")
     with curves:
-        show.figure(training_chart([one.snapshot for one in run.frames[: step + 1]]), "training")
+        chart = training_chart([one.snapshot for one in run.frames[: step + 1]])
+        if player.playing:
+            chart.layout.template = plotly_template()
+            component("live_chart")(data={"figure": chart.to_json(), "alt": "training"}, key="live")
+        else:
+            show.figure(chart, "training")
 
 
-stage()
+# On a busy computer Streamlit would dim each frame while it waits for the next.
+st.html("<style>.st-key-stage [data-stale] { opacity: 1 !important; }</style>")
+with st.container(key="stage"):
+    stage()
 st.caption(
-    "The loss is what the optimiser lowers. Held-out letters, with distorted copies to make the "
-    "test harder, are kept from it and decide when to stop. "
+    "The loss is what the optimiser lowers. "
+    + (
+        "There are too few letters to hold some out and follow their accuracy as it learns. "
+        if math.isnan(run.frames[0].snapshot.accuracy)
+        else "Held-out letters, with distorted copies to make the test harder, are kept from it "
+        "and decide when to stop. "
+    )
     + (model_choice.RENDERING if settings.features == "strokes" else "")
 )
 st.page_link("pages/compare.py", label="Next: compare the result with HSS")
@@ -128,7 +144,7 @@ with st.expander("The equations"):
     st.markdown("A neuron's distance to a letter $I$, for centroid $W$ and tangents $T_i$, is")
     st.latex(r"net = \|I - W\|^2 - \sum_i \big[(I - W) \cdot T_i\big]^2")
     st.markdown(
-        r"Sona, Sperduti and Starita train each output $1/(1 + \alpha\,net)$ towards 1 for its own class and 0 "
-        r"for the rest. The competitive loss is the cross-entropy of "
+        r"Sona, Sperduti and Starita train each output $1/(1 + \alpha\,net)$ towards 1 for "
+        r"its own class and 0 for the rest. The competitive loss is the cross-entropy of "
         r"$\mathrm{softmax}(-\beta \log net)$ over the classes."
     )

@@ -25,7 +25,10 @@ def draw(letters: Letters) -> None:
         "allographs", lambda progress: propose_splits(letters.corpus, progress), "Allographs"
     )
     if not found:
-        st.info(f"No label has the {FEWEST} accepted letters that it takes to look for two forms.")
+        st.info(
+            "Allographs are distinct forms of one letter, such as ſ and s. "
+            f"No label has the {FEWEST} accepted letters that it takes to look for two forms."
+        )
         return
     refused = corrections.refused_splits(letters.project) if letters.project else set()
     proposals = {each.label: each for each in sorted(found, key=lambda p: p.label in refused)}

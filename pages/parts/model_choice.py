@@ -1,21 +1,27 @@
-"""The controls that Train, Compare models and Errors and rejects share."""
+"""The controls that the pages under Models share."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import NoReturn
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.parts import corpora, jobs
 from pages.parts.text import escape
 from tdcore.analysis.validation import Split, default_split
 from tdcore.corpus.letters import Corpus
+from tdcore.errors import InputError
 from tdcore.models.base import DistanceClassifier
 from tdcore.models.catalogue import MODELS
 from tdcore.models.hss import HSSClassifier
 from tdcore.models.settings import build_classifier
 from tdcore.models.td_neuron import TDNeuronClassifier
+from tdcore.progress import Progress
 
 RENDERING = "On stroke directions the pictures are renderings of the model, not the model itself."
+_FEW_TESTED = 30
 
 
 @dataclass(frozen=True)
@@ -50,19 +56,46 @@ class Settings:
         return f"HSS, {self.sides}-sided" if name == "hss" else MODELS[name].title
 
 
-def labelled_letters(corpus: Corpus) -> tuple[Corpus, Split]:
-    """A corpus's labelled letters, and their default split."""
+def choose_letters(controls: DeltaGenerator) -> tuple[Corpus, Split]:
+    """Put the corpus chooser in `controls`, and return the labelled letters and their split.
 
-    def work(_: object) -> tuple[Corpus | None, Split]:
-        letters = corpus.labelled()
-        return None if letters is corpus else letters, default_split(letters)
-
-    corpora.show_credit(corpus)
-    letters, split = jobs.compute(("split", corpus.digest), work, "Splitting", corpus.built_in)
+    If a project has too few, the page stops here and offers the ways to more.
+    """
+    with controls:
+        name = corpora.choose_name()
+    try:
+        corpus = corpora.load_corpus(name)
+        corpora.show_credit(corpus)
+        work = partial(_labelled_and_split, corpus)
+        letters, split = jobs.compute(("split", corpus.digest), work, "Splitting", corpus.built_in)
+    except InputError as error:
+        _offer_more_letters(name, error)
     return letters or corpus, split
 
 
-def choose_model(label: str, key: str, default: str) -> str:
+def _labelled_and_split(corpus: Corpus, _: Progress) -> tuple[Corpus | None, Split]:
+    letters = corpus.labelled()
+    return None if letters is corpus else letters, default_split(letters)
+
+
+def _offer_more_letters(name: str, error: InputError) -> NoReturn:
+    st.info(escape(error))
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        for page, label in (
+            ("letters", "Add or label letters"),
+            ("folios", "Cut letters from photographs"),
+        ):
+            st.page_link(
+                f"pages/{page}.py",
+                label=label,
+                icon=":material/arrow_forward:",
+                query_params={"corpus": name},
+            )
+        st.button("Use the teaching alphabet", on_click=corpora.use_corpus, args=("teaching",))
+    st.stop()
+
+
+def choose_model(label: str, key: str, default: str, width: int = 250) -> str:
     """A model's name in the catalogue."""
     names = list(MODELS)
     return st.selectbox(
@@ -72,7 +105,7 @@ def choose_model(label: str, key: str, default: str) -> str:
         format_func=lambda name: MODELS[name].title,
         key=key,
         bind="query-params",
-        width=220,
+        width=width,
     )
 
 
@@ -122,4 +155,5 @@ def choose_classes(letters: Corpus, split: Split, count: int, key: str) -> list[
 def scored_on(corpus: Corpus, split: Split) -> str:
     """Markdown that says which letters a score comes from."""
     simulated = "Simulated letters; " if corpus.simulated else "Split: "
-    return escape(f"{simulated}{split.description}.")
+    caution = " So few give only a rough score." if len(split.test) < _FEW_TESTED else ""
+    return escape(f"{simulated}{split.description}.{caution}")

@@ -32,6 +32,14 @@ def training_chart(snapshots: Sequence[Snapshot]) -> go.Figure:
     counts = [str(count) if count % every == 0 else "" for count in range(frozen.sum())]
     dots = {"mode": "markers+text", "text": counts, "textposition": "top center"}
     across = {"range": [-1, max(30, len(steps) + 2)], "showgrid": False}
+    scales: dict[str, dict[str, Any]]
+    if np.isnan(accuracy[0]):  # too few letters to hold any out
+        scales = {"yaxis": {"visible": False}, "yaxis2": {"domain": [0, 1], "title": "Loss"}}
+    else:
+        scales = {
+            "yaxis": {"domain": [0.46, 1], "title": "Held-out accuracy, %"},
+            "yaxis2": {"domain": [0, 0.38], "title": "Loss"},
+        }
     return new_chart(
         _line(steps, accuracy, "Held-out accuracy", ACCENT),
         _line(steps[frozen], accuracy[frozen], "Frozen", ACCENT, cliponaxis=False, **dots),
@@ -40,8 +48,8 @@ def training_chart(snapshots: Sequence[Snapshot]) -> go.Figure:
         _line(steps[~joint], loss[~joint], "Loss", BLUE, yaxis="y2"),
         _line(steps[joint], loss[joint], "Loss, joint pass", BLUE, yaxis="y2", dash="dot"),
         xaxis={**across, "title": "Step of the optimiser", "anchor": "y2"},
-        yaxis={"domain": [0.46, 1], "title": "Held-out accuracy, %"},
-        yaxis2={"domain": [0, 0.38], "title": "Loss", "gridcolor": "#ece6d9"},
+        yaxis=scales["yaxis"],
+        yaxis2={**scales["yaxis2"], "gridcolor": "#ece6d9"},
         showlegend=False,
         height=350,
         margin={"t": 20},

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.serving import settle
+from tdcore.corpus.project import Project
 
 
 def button(page, name):
@@ -65,3 +66,16 @@ def test_a_cell_opens_its_letters_and_thresholds_move(app, page):
     expect(page.get_by_alt_text("Winner: 0: Model's nearest")).to_be_visible()
     page.get_by_role("slider", name="Reject as ambiguous").press("End")
     expect(page.get_by_text("Ambiguous 50.0%, unlike any class 0.0%")).to_be_visible()
+
+
+def test_an_empty_project_leads_on_to_a_run_whose_curves_move(app, page):
+    Project.create(app.home / "projects" / "nothing yet.tdproject")
+    app.open(page, "/train?corpus=nothing+yet")
+    expect(page.get_by_role("link", name="Add or label letters")).to_be_visible()
+    button(page, "Use the teaching alphabet").click()
+    settle(page)
+    button(page, "Start").click()
+    curve = page.locator(".st-key-live .js-line").first
+    expect(curve).to_be_attached()
+    expect(curve).not_to_have_attribute("d", curve.get_attribute("d"))
+    button(page, "Pause").click()
