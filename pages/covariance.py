@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from pages.parts import show
-from pages.parts.corpora import choose_corpus
+from pages.parts import model_choice, show
 from pages.parts.jobs import compute
+from pages.parts.picture_rows import picture_rows
 from pages.parts.text import escape
 from tdcore.analysis.structures import (
     EXAMPLES,
+    ClassGaussians,
     compare_structures,
     describe_winners,
     fit_gaussians,
@@ -16,8 +17,8 @@ from tdcore.analysis.structures import (
 from tdcore.figures.covariances import (
     correlation_chart,
     learning_chart,
-    matrix_figure,
-    sample_figure,
+    matrix_rows,
+    sample_row,
 )
 from tdcore.models.covariances import STRUCTURES
 
@@ -29,11 +30,41 @@ def pick_pixel() -> None:
         st.session_state.update(row=round(point["y"]), column=round(point["x"]))
 
 
-show.heading("Covariance", "Which pixels of a letter vary together? Five answers, side by side.")
+@st.fragment
+def correlations(gaussians: ClassGaussians) -> None:
+    chart_place = st.container()
+    words, numbers = st.columns([5, 2], vertical_alignment="center")
+    words.markdown(
+        "**Click a pixel.** Red pixels gain ink when it does, and blue ones lose it. Under a band, "
+        "a pixel reaches distant ones only by way of its neighbours."
+    )
+    side = len(gaussians.mean)
+    with numbers.container(horizontal=True):
+        row, column = (
+            st.number_input(
+                name.title(), 1, side, first + 1, key=name, bind="query-params", width=125
+            )
+            for name, first in zip(("row", "column"), gaussians.liveliest_pixel(), strict=True)
+        )
+    with chart_place:
+        show.figure(
+            correlation_chart(gaussians, row - 1, column - 1),
+            PIXEL_CHART,
+            on_select=pick_pixel,
+            selection_mode="points",
+        )
+
+
+show.heading(
+    "Covariance",
+    "Which pixels of a letter vary together? None (**diagonal**), each with its four or eight "
+    "neighbours (**bands N1** and **N2**), any (**full**), or those that move when the letter "
+    "shifts, turns or thickens (**tangent**).",
+)
 
 controls = st.container(horizontal=True, gap="medium")
+corpus, _ = model_choice.choose_letters(controls)
 with controls:
-    corpus = choose_corpus()
     side = st.selectbox(
         "Size", (16, 8), format_func="{0} x {0}".format, key="size", bind="query-params", width=120
     )
@@ -75,33 +106,20 @@ gaussians = compute(
     fitted, lambda _: fit_gaussians(material, label, count, floor), "Estimating", corpus.built_in
 )
 
+titles = list(gaussians.covariances)
+
 with pixel_place:
-    chart_place = st.container()
-    words, numbers = st.columns([5, 2], vertical_alignment="center")
-    words.markdown(
-        "**Click a pixel.** Red pixels gain ink when it does, and blue ones lose it. Under a band, "
-        "a pixel reaches distant ones only by way of its neighbours."
-    )
-    with numbers.container(horizontal=True):
-        row, column = (
-            st.number_input(
-                name.title(), 1, side, first + 1, key=name, bind="query-params", width=125
-            )
-            for name, first in zip(("row", "column"), gaussians.liveliest_pixel(), strict=True)
+    if len(gaussians.letters) == 1:
+        st.info(
+            f"{escape(label)} has one training example, so nothing varies. Choose another class."
         )
-    with chart_place:
-        show.figure(
-            correlation_chart(gaussians, row - 1, column - 1),
-            PIXEL_CHART,
-            on_select=pick_pixel,
-            selection_mode="points",
-        )
+    correlations(gaussians)
 
 with sample_place:
     samples = compute(
-        (*fitted, "samples"), lambda _: sample_figure(gaussians), "Sampling", corpus.built_in
+        (*fitted, "samples"), lambda _: sample_row(gaussians), "Sampling", corpus.built_in
     )
-    show.figure(samples, "letters-drawn-from-each-structure")
+    picture_rows([samples], ["Training letters", *titles], "letters-drawn-from-each-structure", 200)
     st.markdown(
         f"Letters drawn at random from each Gaussian, fitted to {len(gaussians.letters):,} "
         f"examples of {escape(label)}. Speckle is variation that the structure cannot explain."
@@ -110,9 +128,9 @@ with sample_place:
 with matrix_place:
     st.subheader("The matrices", anchor=False)
     matrices = compute(
-        (*fitted, "matrices"), lambda _: matrix_figure(gaussians), "Drawing", corpus.built_in
+        (*fitted, "matrices"), lambda _: matrix_rows(gaussians), "Drawing", corpus.built_in
     )
-    show.figure(matrices, "covariance-matrices-and-inverses")
+    picture_rows(matrices, titles, "covariance-matrices-and-inverses", 200)
     st.markdown(
         "One row and one column for each pixel, in reading order. Red is positive, blue negative "
         "and white zero; weak entries are strengthened to be seen. The bands lie in the inverse."
@@ -128,4 +146,7 @@ table = compute(
 st.markdown(describe_winners(table, count))
 show.figure(learning_chart(table, count), "likelihood-and-error-by-examples")
 show.table(table[table[EXAMPLES] == count], "covariance-structures")
-st.caption(f"One Gaussian for each class; {escape(material.description)}.")
+st.caption(
+    "The likelihood says how well a structure describes letters that it has not seen: higher is "
+    f"better. One Gaussian for each class; {escape(material.description)}."
+)

@@ -47,7 +47,7 @@ def picture_rows(
     for row in rows:
         cells.append(f'<div class="title">{escape(row.title)}</div>')
         for at in (at for at in shown if at < len(row.pictures)):
-            alt = escape(f"{row.title}: {headers[at]}")
+            alt = escape(": ".join(filter(None, (row.title, headers[at]))))
             image = f'<img src="{data_uri(row.pictures[at])}" alt="{alt}">'
             cells.append(cell(at, image + escape(row.captions[at])))
     columns = f"grid-template-columns: fit-content(9rem) repeat({len(shown)}, minmax(0, {size}px))"

@@ -1,6 +1,7 @@
 """What each covariance structure assumes, costs and gains, with one Gaussian a class."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,8 @@ from tdcore.analysis.validation import default_split
 from tdcore.arrays import Floats
 from tdcore.corpus.letters import Corpus
 from tdcore.imaging.ink import resize_images
-from tdcore.models.covariances import STRUCTURES, Covariance
+from tdcore.models.band import solve_band
+from tdcore.models.covariances import STRUCTURES, Covariance, N1Covariance, N2Covariance
 from tdcore.models.density import mean_variance
 from tdcore.progress import Progress, silent
 
@@ -21,6 +23,28 @@ _MOST_TESTED = 3000
 EXAMPLES = "Examples a class"
 LIKELIHOOD = "Held-out log likelihood a pixel"
 ERROR = "% wrong"
+
+
+def _stopping_at(tolerance: float) -> list[type[Covariance]]:
+    """The five structures, with the bands' sweeps ended sooner than a classifier's."""
+
+    class QuickN1(N1Covariance):
+        @classmethod
+        def _constrain(cls, sample: Floats, shape: tuple[int, ...]) -> Floats:
+            return solve_band(sample, shape, cls.offsets, tolerance).matrix
+
+    class QuickN2(QuickN1):
+        title, assumption, offsets = (
+            N2Covariance.title,
+            N2Covariance.assumption,
+            N2Covariance.offsets,
+        )
+
+    return list({**STRUCTURES, "n1": QuickN1, "n2": QuickN2}.values())
+
+
+# A likelihood settles long before the inverse is clean enough off its band to be drawn.
+_TO_DRAW, _TO_SCORE = _stopping_at(1e-5), _stopping_at(5e-3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,13 +120,19 @@ class ClassGaussians:
         }
 
 
-def fit_gaussians(material: Material, label: str, count: int, floor: float) -> ClassGaussians:
+def fit_gaussians(
+    material: Material,
+    label: str,
+    count: int,
+    floor: float,
+    structures: Sequence[type[Covariance]] = _TO_DRAW,
+) -> ClassGaussians:
     """Estimate all five structures from up to `count` letters of one class."""
     letters = material.training[label][:count]
     mean = letters.mean(axis=0)
     residuals = (letters - mean).reshape(len(letters), -1)
     covariances, seconds = {}, {}
-    for structure in STRUCTURES.values():
+    for structure in structures:
         start = time.perf_counter()
         covariances[structure.title] = structure.estimate(
             residuals, mean, floor * material.variance
@@ -124,7 +154,7 @@ def compare_structures(
         seconds = np.zeros(len(STRUCTURES))
         for code, label in enumerate(material.training):
             progress((done + code / classes) / len(counts), f"{count:,} examples a class")
-            fitted = fit_gaussians(material, label, count, floor)
+            fitted = fit_gaussians(material, label, count, floor, _TO_SCORE)
             residuals = (tested - fitted.mean).reshape(len(tested), -1)
             densities[..., code] = [c.log_density(residuals) for c in fitted.covariances.values()]
             seconds += list(fitted.seconds.values())

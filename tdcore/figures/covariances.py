@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from matplotlib.figure import Figure
 
 from tdcore.analysis.structures import ERROR, EXAMPLES, LIKELIHOOD, ClassGaussians
+from tdcore.figures.models import PictureRow
 from tdcore.figures.pictures import data_uri, ink_picture, mosaic, signed_picture
-from tdcore.figures.style import INK, MUTED, RULE, SERIES, new_chart, new_figure
+from tdcore.figures.style import INK, MUTED, RULE, SERIES, new_chart
 
 _MARKERS = ("circle", "square", "diamond", "x", "triangle-up")
 _SAMPLES = 9
+_MATRIX_PIXELS = 256
 
 
 def correlation_chart(gaussians: ClassGaussians, row: int, column: int) -> go.Figure:
@@ -67,47 +68,29 @@ def correlation_chart(gaussians: ClassGaussians, row: int, column: int) -> go.Fi
     )
 
 
-def _panels(rows: list[dict[str, np.ndarray]], labels: list[str]) -> Figure:
-    """Rows of square pictures under shared titles."""
-    count = len(rows[0])
-    figure = new_figure(10, 0.3 + 9.7 / count * len(rows), layout=None)
-    height = figure.get_figheight()
-    figure.subplots_adjust(
-        0.03 if any(labels) else 0.003, 0.01, 0.997, 1 - 0.3 / height, 0.06, 0.04
-    )
-    grid = figure.subplots(len(rows), count, squeeze=False)
-    for pictures, label, cells in zip(rows, labels, grid, strict=True):
-        cells[0].set_ylabel(label)
-        for picture, axes in zip(pictures.values(), cells, strict=True):
-            axes.imshow(picture, interpolation="antialiased")
-            axes.set(xticks=[], yticks=[])
-            axes.spines[:].set(visible=True, color=RULE)
-    for title, axes in zip(rows[0], grid[0], strict=True):
-        axes.set_title(title, fontsize=11)
-    return figure
-
-
-def matrix_figure(gaussians: ClassGaussians) -> Figure:
+def matrix_rows(gaussians: ClassGaussians) -> list[PictureRow]:
     """Each covariance matrix above its inverse: Figure 2 of Dahmen et al., with real values.
 
     A row shares one scale. Colour follows the square root, so that weak entries show.
     """
     rows = []
-    for matrices in (gaussians.matrices, gaussians.inverses()):
-        roots = {title: np.sign(own) * np.sqrt(np.abs(own)) for title, own in matrices.items()}
-        limit = float(np.median([own.diagonal().mean() for own in roots.values()]))
-        rows.append({title: signed_picture(own, limit=limit) for title, own in roots.items()})
-    return _panels(rows, ["Covariance", "Inverse"])
+    scale = max(1, _MATRIX_PIXELS // gaussians.mean.size)
+    for title, matrices in (("Covariance", gaussians.matrices), ("Inverse", gaussians.inverses())):
+        roots = [np.sign(own) * np.sqrt(np.abs(own)) for own in matrices.values()]
+        limit = float(np.median([own.diagonal().mean() for own in roots]))
+        crisp = [own.repeat(scale, axis=0).repeat(scale, axis=1) for own in roots]
+        pictures = [signed_picture(own, limit=limit) for own in crisp]
+        rows.append(PictureRow(title, pictures, [""] * len(pictures)))
+    return rows
 
 
-def sample_figure(gaussians: ClassGaussians) -> Figure:
+def sample_row(gaussians: ClassGaussians) -> PictureRow:
     """Some training letters, and letters drawn at random from each structure's Gaussian."""
-    stacks = {"Training letters": gaussians.letters[:_SAMPLES], **gaussians.samples(_SAMPLES)}
-    sheets = {}
-    for title, letters in stacks.items():
-        pictures = [ink_picture(letter, 80) for letter in letters]
-        sheets[title] = mosaic([*pictures, *[None] * (_SAMPLES - len(pictures))], columns=3, gap=16)
-    return _panels([sheets], [""])
+    sheets = []
+    for letters in (gaussians.letters[:_SAMPLES], *gaussians.samples(_SAMPLES).values()):
+        pictures = [ink_picture(letter, 64) for letter in letters]
+        sheets.append(mosaic([*pictures, *[None] * (_SAMPLES - len(pictures))], columns=3, gap=10))
+    return PictureRow("", sheets, [""] * len(sheets))
 
 
 def learning_chart(table: pd.DataFrame, count: int) -> go.Figure:

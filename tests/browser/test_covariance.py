@@ -35,7 +35,7 @@ def test_a_click_picks_the_pixel_and_the_address_keeps_it(app, page):
     diagonal, band, full = (hover_values(page, panel) for panel in (1, 3, 4))
     assert diagonal == [float(pixel == 6 * 8 + 5) for pixel in range(64)]
     assert band[6 * 8 + 4] == full[6 * 8 + 4] != 0
-    for picture in ("letters drawn from each structure", "covariance matrices and inverses"):
+    for picture in ("Training letters", "Inverse: Band N2"):
         expect(page.get_by_alt_text(picture)).to_be_visible()
 
 
