@@ -17,14 +17,16 @@ def show(project: Project, letters: pd.DataFrame, file: str, widths: tuple[int, 
     row = letters[letters["file"] == file].iloc[0]
     left, right = st.columns(widths)
     with right:
-        crop = fitted(decode_image(project.content(row["untouched"] or row["crop"])), 192)
+        crop = fitted(decode_image(project.content(row["crop"])), 192)
         image_sheet([crop], [row["letter"]], "folios:absent", size=96)
         where = f"**{escape(row['page'])}**" + (
             f" of {escape(row['document'])}" if row["document"] else ""
         )
         st.markdown(f"This letter was cut from {where}, and imported without that photograph.")
         asking = st.container()
-        st.button("Go on to Folios", on_click=st.query_params.pop, args=("letter", None))
+        if st.button("Go on to Folios"):
+            del st.query_params["letter"]
+            st.rerun()
     key = f"folios:absent:{row['document']}:{row['page']}"
     with asking if st.session_state.get(key) else left:
         upload = st.file_uploader("Choose the photograph to see the letter in its place", key=key)

@@ -40,7 +40,8 @@ def _stopping_at(tolerance: float) -> list[type[Covariance]]:
             N2Covariance.offsets,
         )
 
-    return list({**STRUCTURES, "n1": QuickN1, "n2": QuickN2}.values())
+    quick: dict[str, type[Covariance]] = {"n1": QuickN1, "n2": QuickN2}
+    return list((STRUCTURES | quick).values())
 
 
 # A likelihood settles long before the inverse is clean enough off its band to be drawn.
