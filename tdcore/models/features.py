@@ -58,9 +58,13 @@ def _strokes(images: Floats) -> Floats:
     """Stroke directions of the letter as it stands, and centred, upright and of one size.
 
     The first keeps what the crop's frame says of a letter; the second is free of a careless frame.
+    Last comes the log of the width over the height of all that is inked.
     """
     aligned = _windowed_strokes(np.maximum(align(images, (21, 21)), 0), 7, 8)
-    return np.hstack([_windowed_strokes(images, 8, 12), np.float32(0.8) * aligned])
+    inked = images > 0.002
+    proportions = np.log((inked.any(axis=1).sum(axis=1) + 1) / (inked.any(axis=2).sum(axis=1) + 1))
+    parts = [_windowed_strokes(images, 8, 12), 0.5 * aligned, 0.5 * proportions[:, None]]
+    return np.hstack(parts, dtype=np.float32)
 
 
 @storable
@@ -105,8 +109,9 @@ def fit_space(features: str, X: Floats, smoothing: float, rng: np.random.Generat
         return PixelSpace(smoothing)
     if features != "strokes":
         raise InputError(f'features must be "pixels" or "strokes", not {features!r}.')
-    sample = X[rng.permutation(len(X))[:1500]]
-    sample = np.concatenate([sample, distort(X[rng.integers(len(X), size=1500)], rng)])
+    count = int(np.clip(len(X), 1500, 4000))
+    copies = distort(X[rng.integers(len(X), size=count)], rng)
+    sample = np.concatenate([X[rng.permutation(len(X))[:count]], copies])
     strokes, pixels = _strokes(sample), sample.reshape(len(sample), -1)
     mean, mean_image = strokes.mean(axis=0), pixels.mean(axis=0)
     strokes -= mean

@@ -133,7 +133,9 @@ class TDNeuronClassifier(TangentModelClassifier):
             held = hold_out(codes, groups, 5, rng)
         rows = _sample(np.flatnonzero(~held), codes, _MOST_POINTS, rng)
         held_rows = _sample(np.flatnonzero(held), codes, _MOST_POINTS // 2, rng)
-        points, sources = copier.sample(rows, _FEWEST_POINTS)
+        # Stroke directions overfit sooner, and would stop too early without more copies.
+        wanted = _MOST_POINTS if self.features == "strokes" else _FEWEST_POINTS
+        points, sources = copier.sample(rows, wanted)
         held_points, held_sources = copier.sample(held_rows, _FEWEST_POINTS // 2)
         # Copies follow their originals, so that each neuron has real letters to be drawn from.
         members = np.full(len(X), -1)
