@@ -104,6 +104,12 @@ def test_marks_fall_where_a_crop_was_changed(dater, books):
     assert marks[:10].mean() > 2 * marks[16:].mean()
 
 
+def test_marks_point_the_way_that_their_crop_pulls(dater, books):
+    evidence = ask(dater, books(30)).evidence
+    marked = [evidence.exhibit(place).marks.sum() for place in range(len(evidence.shapes))]
+    assert np.corrcoef(marked, evidence.contributions)[0, 1] > 0.5
+
+
 @pytest.mark.parametrize("disguise", ["none", "renamed", "noisy", "same name, other crops"])
 def test_a_query_is_never_its_own_evidence(books, disguise):
     reference, query = books(*TEN, 23), books(23)

@@ -24,6 +24,7 @@ from tdcore.models.subspace import squared_lengths
 
 TOO_FEW = "too few letters"
 OUT_OF_RANGE = "outside the reference's range"
+_SWAPS = 24
 
 
 def too_few_advice(query: Query, usable: int, reference: Reference) -> str:
@@ -133,7 +134,7 @@ class Evidence:
             str(self.reference.space.alphabet[letter]),
             int(self.shapes.rows[place]),
             float(self.contributions[place]),
-            self._marks(place, known.vectors[same].mean(axis=0)),
+            self._marks(place, same),
             self._mean_image(same, self.model[same]),
             self._mean_image(same, self.rival[same]),
             known.rows[members[np.argsort(distances)[:neighbours]]],
@@ -145,22 +146,32 @@ class Evidence:
         images = self.reference.corpus.images[self.reference.shapes.rows[places[weights > 0]]]
         return np.average(images, axis=0, weights=weights[weights > 0]).astype(np.float32)
 
-    def _marks(self, place: int, usual: Floats) -> Floats:
-        """How the crop's worth changes as each patch goes from the usual strokes to its own.
+    def _marks(self, place: int, others: Ints) -> Floats:
+        """How the crop's worth depends on each patch, found by swapping it with other examples'.
 
-        The other patches stand halfway, so the changes add up, very nearly, to the whole change.
+        The others are real crops, not their mean: a mean is far nearer to every model than any
+        letter is, and the way to it would measure that, and not the strokes.
         """
-        space, row, cells = self.reference.space, self.shapes.rows[place], GRID * GRID
-        departure = shape_features(self.query.corpus, row) - space.origin - usual @ space.axes
-        patches = (space.axes * departure)[:, :-1].reshape(-1, cells, DIRECTIONS).sum(axis=2).T
-        halfway, same = (
-            (usual + self.shapes.vectors[place]) / 2,
-            self.shapes.take(np.full(cells, place)),
+        known, axes, cells = self.reference.shapes, self.reference.space.axes, GRID * GRID
+        others = others[:: -(-len(others) // _SWAPS)]
+        own = shape_features(self.query.corpus, self.shapes.rows[place])
+        gaps = own - shape_features(self.reference.corpus, known.rows[others])
+        patches = np.einsum(
+            "dca,oca->ocd",
+            axes[:, :-1].reshape(-1, cells, DIRECTIONS),
+            gaps[:, :-1].reshape(-1, cells, DIRECTIONS),
+            optimize=True,
         )
-        own, plain = (
-            self.worth(replace(same, vectors=halfway + way * patches)) for way in (0.5, -0.5)
-        )
-        changes = (own - plain).reshape(1, GRID, GRID).astype(np.float32)
+
+        def worth(vectors: Floats) -> Floats:
+            flat = vectors.reshape(-1, len(axes))
+            crops = replace(self.shapes.take(np.full(len(flat), place)), vectors=flat)
+            return self.worth(crops).reshape(vectors.shape[:-1])
+
+        crop, theirs = self.shapes.vectors[place][None, None], known.vectors[others][:, None]
+        lost = worth(crop) - worth(crop - patches)
+        gained = worth(theirs + patches) - worth(theirs)
+        changes = (lost + gained).mean(axis=0).reshape(1, GRID, GRID).astype(np.float32)
         limit = max(float(np.abs(changes).max()), 1e-12)
         shape = self.query.corpus.images.shape[1:]
         return smooth(2 * resize_images(0.5 + changes / (2 * limit), shape) - 1, shape[0] / 20)[0]
