@@ -140,6 +140,8 @@ def train_recogniser(
         )
     classifier = default_classifier() if classifier is None else classifier
     fitted = fit_classifier(classifier, letters, part(progress, 0, 0.55))
-    costs = held_out_costs(classifier, letters, threshold_splits(letters), part(progress, 0.55, 1))
+    costs = held_out_costs(
+        fitted.settled(), letters, threshold_splits(letters), part(progress, 0.55, 1)
+    )
     about = (corpus.name, corpus.digest, corpus.credit, corpus.simulated, INK_VERSION)
     return Recogniser(fitted, rule_from(costs, letters), *about)

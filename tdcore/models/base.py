@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import TransformerTags
 from sklearn.utils.validation import check_is_fitted
 
@@ -117,6 +117,19 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
                 stacklevel=2,
             )
         return self
+
+    def _chosen(self, setting: str) -> object:
+        """What the fit chose for a setting that was left at "auto"."""
+        return self.view_.aligned if setting == "align" else getattr(self, f"{setting}_")
+
+    def settled(self) -> Self:
+        """An unfitted copy with each "auto" setting fixed at what this fit chose.
+
+        Its distances will be on the same scale as this one's, whatever it is fitted to.
+        """
+        check_is_fitted(self)
+        left = [name for name, value in self.get_params().items() if value == "auto"]
+        return clone(self).set_params(**{name: self._chosen(name) for name in left})
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)

@@ -157,7 +157,7 @@ class Construction:
             net = self.everything.net(running_means)[0]
             at = Iterate(running_means, self.objective.score(net, steepness), net, steepness)
             yield self._snapshot("centroid", at)
-        path = (
+        path: Iterator[Iterate] = (
             replace(at, loss=self.objective.score(at.net, at.steepness))
             for at in first.descend(self.everything, start, steepness, 0.2 * self.scale)
         )

@@ -121,6 +121,9 @@ class LocalTangentClassifier(DistanceClassifier):
         self.images_ = images.astype(np.float16)
         yield Step(1.0, f"Kept {len(X):,} letters")
 
+    def _chosen(self, setting: str) -> object:
+        return self.aligned_ if setting == "align" else super()._chosen(setting)
+
     def _tune(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Step]:
         framings = (False, True) if self.align == "auto" else (bool(self.align),)
         ridges = RIDGES if self.ridge == "auto" else (float(self.ridge),)

@@ -197,6 +197,9 @@ class TDNeuronClassifier(TangentModelClassifier):
         self.centroids_, self.tangents_ = np.array(last.centroids), last.tangents
         self.steepness_ = last.steepness
 
+    def _chosen(self, setting: str) -> object:
+        return self.tangents_.shape[1]
+
     def _view_distances(self, X: Floats) -> Floats:
         return super()._view_distances(X) * self.steepness_
 

@@ -16,6 +16,8 @@ from tdcore.analysis.rejection import REJECTS_PER_ERROR, UNLIKE, fit_reject_rule
 from tdcore.analysis.validation import folds
 from tdcore.corpus.letters import Corpus, make_table
 from tdcore.imaging.ink import normalise_crop
+from tdcore.models.catalogue import MODELS
+from tdcore.models.settings import build_classifier
 
 
 def random_corpus(seed, documents):
@@ -104,6 +106,13 @@ def test_a_tangle_of_strokes_is_not_named():
     )
     assert recogniser.read(tangles)["rejected"].mean() > 0.8
     assert recogniser.read(teaching.take(np.arange(3, 2880, 7)))["rejected"].mean() < 0.1
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_model_rejects_few_ordinary_letters(name, digits):
+    some = digits.take(np.isin(digits.labels, list("01467")))
+    classifier = build_classifier(name, **({"features": "pixels"} if name == "td-neuron" else {}))
+    assert evaluate(some, classifier).outcome().rates()["rejected"] < 8
 
 
 def test_table_1_has_a_row_for_each_size(digits):
