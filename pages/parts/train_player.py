@@ -79,7 +79,8 @@ class Player:
     def reach(self, number: int, patience: float) -> bool:
         """Let the optimiser run up to this step, waiting a while for it. True if it got there."""
         deadline = time.monotonic() + patience
-        if number >= len(self.run.frames):
+        # In this order: once the run has paused, no frame can arrive between the two tests.
+        if not self.run.running and number >= len(self.run.frames):
             self.run.run(until=lambda frame: frame.number >= number or self._halts(frame))
         while number >= len(self.run.frames) and self.run.running and time.monotonic() < deadline:
             time.sleep(0.01)

@@ -20,7 +20,7 @@ from tdcore.models.base import DistanceClassifier
 from tdcore.models.td_neuron import TDNeuronClassifier
 from tdcore.progress import Progress, part, silent
 
-_ENOUGH_HELD_OUT = 300
+_ENOUGH_HELD_OUT = 200
 _BATCH = 1024
 
 C = TypeVar("C", bound=DistanceClassifier)

@@ -134,8 +134,8 @@ class TDNeuronClassifier(TangentModelClassifier):
         rows = _sample(np.flatnonzero(~held), codes, _MOST_POINTS, rng)
         held_rows = _sample(np.flatnonzero(held), codes, _MOST_POINTS // 2, rng)
         # Stroke directions overfit sooner, and would stop too early without more copies.
-        wanted = _MOST_POINTS if self.features == "strokes" else _FEWEST_POINTS
-        points, sources = copier.sample(rows, wanted)
+        wanted = min(3 * len(rows), _MOST_POINTS) if self.features == "strokes" else 0
+        points, sources = copier.sample(rows, max(wanted, _FEWEST_POINTS))
         held_points, held_sources = copier.sample(held_rows, _FEWEST_POINTS // 2)
         # Copies follow their originals, so that each neuron has real letters to be drawn from.
         members = np.full(len(X), -1)
@@ -164,10 +164,10 @@ class TDNeuronClassifier(TangentModelClassifier):
         wanted = wanted if self.n_tangents == "auto" else int(self.n_tangents)
         family = yield from run.grow(min(wanted, room), automatic)
         built = len(family) - 1
+        self.held_out_accuracy_ = [member.accuracy for member in family]
         size = best_size(family) if automatic else built
         self.family_centroids_, self.family_tangents_ = family[-1].centroids, family[-1].tangents
         self.family_steepness_ = np.array([member.steepness for member in family])
-        self.held_out_accuracy_ = [member.accuracy for member in family]
         if built - size >= PATIENCE:
             reason = f"{PATIENCE} more tangents did not raise held-out accuracy"
         elif built < wanted:
