@@ -197,6 +197,7 @@ class Construction:
         """Competitive joint training by Adam, on batches of points and their classes."""
         # The held-out letters train the neurons now, so there is no accuracy to report.
         self.held_codes = self.held_codes[:0]
+        del self.everything  # the batches take its place, in memory too
         return (yield from self._watch("joint", self._polish_path(start, batches, steps)))[0]
 
     def _tidy_for_drawing(self, parameters: Floats) -> Floats:

@@ -54,12 +54,19 @@ class Copier:
             out[at : at + _CHUNK] = self._space.encode(distort(images, self._rng, strength))
         return out
 
-    def _room(self, rows: Ints, total: int) -> tuple[Floats, Ints]:
-        """An array of these letters with room for their copies, and each row's source."""
-        total = min(total, _MOST_VALUES // self._originals.shape[1])
-        sources = np.concatenate([rows, self._rng.permutation(self.sources(rows, total))])
-        points = np.empty((len(sources), self._originals.shape[1]), np.float32)
-        np.take(self._originals, rows, axis=0, out=points[: len(rows)], mode="clip")
+    def _room(self, rows: Ints, total: int, thrifty: bool = False) -> tuple[Floats, Ints]:
+        """An array of these letters with room for their copies, and each row's source.
+
+        If `thrifty`, a large one is kept at half precision.
+        """
+        size = self._originals.shape[1]
+        copied = self.sources(rows, min(total, _MOST_VALUES // size))
+        sources = np.concatenate([rows, self._rng.permutation(copied)])
+        halved = thrifty and len(copied) > 0 and len(sources) * size > _MOST_VALUES // 4
+        points = np.empty((len(sources), size), np.float16 if halved else np.float32)
+        for at in range(0, len(rows), _CHUNK):
+            chunk = rows[at : at + _CHUNK]
+            points[at : at + len(chunk)] = self._originals[chunk]
         return points, sources
 
     def sample(self, rows: Ints, total: int) -> tuple[Floats, Ints]:
@@ -77,7 +84,7 @@ class Copier:
         # More pixels need more copies; stroke directions gain from copies for much longer.
         on_pixels = max(16_000, min(40 * size, 5 * len(self._X), 40_000))
         total = on_pixels if self._on_pixels else 100_000
-        points, sources = self._room(np.arange(len(self._X)), total)
+        points, sources = self._room(np.arange(len(self._X)), total, thrifty=True)
 
         def draw() -> Iterator[tuple[Floats, Ints]]:
             made = len(self._X)
@@ -86,6 +93,6 @@ class Copier:
                 self.points(sources[fresh], points[fresh])
                 made = min(fresh.stop, len(points))
                 chosen = self._rng.integers(made, size=_BATCH)
-                yield points[chosen], self._codes[sources[chosen]]
+                yield points[chosen].astype(np.float32, copy=False), self._codes[sources[chosen]]
 
         return draw(), int(np.clip(_EPOCHS * len(points) // _BATCH, 100, 1200))
