@@ -159,6 +159,8 @@ def browser(material: Material) -> Timings:
         page.add_init_script(_NOTE_INPUT)
         app.open(page)
         for name, control in CONTROLS.items():
+            if name == "train":
+                yield "Train: first frame (target: 1)", _first_training_frame(app, page)
             yield from _time_page(app, page, name, control)
         yield "Server's memory at the end, GB", megabytes_in_use(app.pid) / 1000
 
@@ -176,13 +178,21 @@ def _interact(page: Page, label: str, turn: int) -> float:
     """Move a slider a step, or choose another option, and return the wait that follows."""
     chooser = page.get_by_role("combobox", name=label, exact=True)
     if chooser.count():
-        chooser.click()
+        chooser.press("Alt+ArrowDown")
         options = page.get_by_role("option")
         options.first.wait_for()
         options.nth(turn % options.count()).click()
     else:
         page.get_by_role("slider", name=label).press("ArrowRight")
     return settle(page, calm=1) - page.evaluate("window.lastInput") / 1000
+
+
+def _first_training_frame(app: App, page: Page) -> float:
+    """From the click on Train, with the corpus open, to the first picture of its neurons."""
+    app.open(page, "/letters?corpus=mine")
+    page.get_by_role("link", name="Train", exact=True).click()
+    page.locator(".picture-rows img").first.wait_for()
+    return float(page.evaluate("performance.now() - window.lastInput")) / 1000
 
 
 def once() -> Timings:

@@ -7,9 +7,9 @@ and one seen only once expects what the page shows on average.
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import eigh
 
 from tdcore.arrays import Floats, Ints
+from tdcore.linalg import eigh
 
 _COMPONENTS = 40
 _DISCRIMINANTS = 24

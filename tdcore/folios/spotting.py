@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy import linalg
 
+from tdcore import linalg
 from tdcore.arrays import Floats, Ints, Pixels
 from tdcore.errors import InputError
 from tdcore.folios.layout import Box

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 
 from tdcore.arrays import Floats
 from tdcore.imaging.tangents import orthonormalise, simard_tangents
+from tdcore.linalg import cholesky, solve_triangular
 from tdcore.models.band import N1, N2, Offsets, band_mask, solve_band
 from tdcore.models.files import storable
 from tdcore.models.subspace import squared_lengths

@@ -5,10 +5,10 @@ zero, which stands for no tangent. Every distance is squared.
 """
 
 import numpy as np
-from scipy.linalg import eigh
 
 from tdcore.arrays import Floats
 from tdcore.imaging.tangents import orthonormalise
+from tdcore.linalg import eigh
 
 
 def squared_lengths(vectors: Floats) -> Floats:

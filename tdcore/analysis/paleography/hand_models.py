@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh
 
 from tdcore.analysis.paleography.shapes import Shapes, letter_means, rows_by, sums_by
 from tdcore.analysis.paleography.trials import Trials
 from tdcore.arrays import Bools, Floats, Ints
 from tdcore.imaging.strokes import unit_rows
+from tdcore.linalg import eigh
 from tdcore.models.subspace import squared_lengths
 
 _DAMPING = 0.2

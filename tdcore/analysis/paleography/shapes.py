@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.linalg.lapack import spotrf, strtri
 from scipy.sparse import csr_array
 
 from tdcore.arrays import Bools, Floats, Ints, Labels
 from tdcore.corpus.letters import Corpus
 from tdcore.imaging.ink import resize_images
 from tdcore.imaging.strokes import stroke_maps, unit_rows
+from tdcore.linalg import spotrf, strtri
 from tdcore.models.subspace import principal_tangents
 
 GRID = 8
