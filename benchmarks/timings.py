@@ -178,7 +178,9 @@ def _interact(page: Page, label: str, turn: int) -> float:
     """Move a slider a step, or choose another option, and return the wait that follows."""
     chooser = page.get_by_role("combobox", name=label, exact=True)
     if chooser.count():
-        chooser.press("Alt+ArrowDown")
+        chooser.scroll_into_view_if_needed()  # scrolling closes an open list
+        settle(page)
+        chooser.click()
         options = page.get_by_role("option")
         options.first.wait_for()
         options.nth(turn % options.count()).click()
