@@ -32,6 +32,10 @@ def follow_link(page, pupil):
 
 def watch_it_learn(page, pupil):
     page.get_by_role("link", name="Watch it learn").click()
+    expect(page.get_by_alt_text("s: Centroid")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Start over").click()  # the app keeps earlier tests' runs
+    settle(page)
     expect(page.get_by_text("Press Start.")).to_be_visible()
     settle(page)
     beginning, accuracies = pictures(page, "neurons"), []
