@@ -17,21 +17,23 @@ def show(project: Project, letters: pd.DataFrame, file: str, widths: tuple[int, 
     row = letters[letters["file"] == file].iloc[0]
     left, right = st.columns(widths)
     with right:
-        crop = fitted(decode_image(project.content(row["crop"])), 192)
-        image_sheet([crop], [row["letter"]], "folios:absent", size=96)
         where = f"**{escape(row['page'])}**" + (
             f" of {escape(row['document'])}" if row["document"] else ""
         )
         st.markdown(f"This letter was cut from {where}, and imported without that photograph.")
-        asking = st.container()
+        # An uploader that moves on the page drops the file that it is sending, so this one stays.
+        upload = st.file_uploader(
+            "Choose the photograph to see the letter in its place",
+            key=f"folios:absent:{row['document']}:{row['page']}",
+        )
+        st.caption("It is only shown: the project is not changed.")
         if st.button("Go on to Folios"):
             del st.query_params["letter"]
             st.rerun()
-    key = f"folios:absent:{row['document']}:{row['page']}"
-    with asking if st.session_state.get(key) else left:
-        upload = st.file_uploader("Choose the photograph to see the letter in its place", key=key)
-        st.caption("It is only shown: the project is not changed.")
     if upload is None:
+        with left:
+            crop = fitted(decode_image(project.content(row["crop"])), 320)
+            image_sheet([crop], [row["letter"]], "folios:absent", size=320)
         return
     with left:
         pixels = jobs.compute(

@@ -173,5 +173,13 @@ def test_a_letter_imported_without_its_photograph_opens_on_one_that_is_given(app
     give(written.pixels[:100, :100])
     expect(page.get_by_text("boxes fall outside this photograph")).to_be_visible()
     settle(page)
+
+    def slowly(route):
+        """The page runs again without the first file while the second is still on its way."""
+        if route.request.method == "PUT":
+            settle(page, calm=1)
+        route.continue_()
+
+    page.route("**/upload_file/**", slowly)
     give(written.pixels[:400])
     expect(page.locator("canvas[data-overview]")).to_be_visible()
