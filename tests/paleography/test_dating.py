@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from tdcore.analysis.paleography import date_models, queries
-from tdcore.analysis.paleography.date_models import PeriodModels, Trend
+from tdcore.analysis.paleography.date_models import DocumentModels, PeriodModels
 from tdcore.analysis.paleography.dating import date_documents, prepare_dating
 from tdcore.analysis.paleography.evidence import OUT_OF_RANGE, TOO_FEW
 from tdcore.analysis.paleography.regions import region_folds, regions_held_out
@@ -55,17 +55,16 @@ def test_support_is_a_difference_of_log_distances_and_volumes():
 @pytest.mark.parametrize("seed", range(3))
 def test_slopes_account_for_the_whole_move_from_no_evidence(seed):
     shapes, dates = random_shapes(seed)
-    models, trend = PeriodModels.fit(shapes, dates, 3), Trend.fit(shapes, dates, 3)
+    vote, documents = PeriodModels.fit(shapes, dates, 3).vote, DocumentModels.fit(shapes, dates, 3)
     support = np.random.default_rng(seed).normal(0, 0.1, (2, date_models.PERIODS))
-    moved = models.votes(support) @ models.years - models.years.mean()
-    np.testing.assert_allclose(
-        (models.slopes(support) * support[:, None]).sum(-1), moved, atol=0.01
-    )
+    moved = vote.read(support)[0] - vote.years.mean()
+    np.testing.assert_allclose((vote.slopes(support) * support[:, None]).sum(-1), moved, atol=0.01)
 
     query, weights = shapes.take(np.arange(20)), csr_array(np.full((1, 20), 0.05))
-    departures = query.vectors - trend.means[query.letters]
-    pulls = np.einsum("rnd,nd->r", trend.slopes(query, weights)[:, query.letters], departures) / 20
-    np.testing.assert_allclose(trend.origins + pulls, trend.years(query, weights)[0], atol=0.01)
+    departures = query.vectors - documents.means[query.letters]
+    pulls = np.einsum("rnd,nd->r", documents.slopes(query, weights)[:, query.letters], departures)
+    years, _ = documents.read(documents.likeness(query, weights))
+    np.testing.assert_allclose(documents.origins + pulls / 20, years[0], atol=0.01)
 
 
 def test_a_book_is_dated_and_its_letters_add_up_to_the_year(dater, books):

@@ -1,10 +1,10 @@
-"""Two readings of a date: tangent models of each letter by period, and a trend over documents."""
+"""Readings of a date: by tangent models of each letter in each period, and by whole documents."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import exprel, softmax
+from scipy.special import exprel
 
 from tdcore.analysis.paleography.shapes import (
     Shapes,
@@ -12,23 +12,25 @@ from tdcore.analysis.paleography.shapes import (
     document_profiles,
     letter_means,
     rows_by,
-    whitener,
 )
+from tdcore.analysis.paleography.votes import Vote
 from tdcore.arrays import Floats
 from tdcore.imaging.strokes import unit_rows
+from tdcore.linalg import inverse_roots
 from tdcore.models.subspace import squared_lengths
 
 DIMENSIONS = 80
 PERIODS = 12
 WIDTHS = (0.9, 1.8)
 """Widths of a period, in units of the dates' spread over the cube root of their number."""
-SHARPNESS = np.geomspace(12, 400, 8)
+PERIOD_SHARPNESS = np.geomspace(12, 400, 8)
 """How decisively the period that fits best wins. Held-out documents choose among these."""
+DOCUMENT_SHARPNESS = np.array([15.0, 60.0])
+"""The same for the document that is most alike."""
 RIDGES = (0.03, 0.5)
 
 _DAMPING = 2.0
 _PRIOR_SPREAD, _PRIOR_MEAN = 24.0, 2.0
-_PATH, _PATH_WEIGHTS = np.polynomial.legendre.leggauss(64)
 
 
 def memberships(dates: Floats, years: Floats, width: float) -> Floats:
@@ -43,6 +45,27 @@ def memberships(dates: Floats, years: Floats, width: float) -> Floats:
     return weights / np.maximum(weights.max(axis=1, keepdims=True), 1e-300)
 
 
+def _period_spreads(residuals: Floats, weights: Floats, belongs: Floats) -> tuple[Floats, Floats]:
+    """One letter's offset (periods, d) and damped covariance (periods, d, d) in each period.
+
+    `residuals` (n, d) are from the letter's mean, and `belongs` is (periods, n). A period with few
+    examples leans on the letter as a whole.
+    """
+    overall = (residuals.T * weights) @ residuals / weights.sum()
+    shares = belongs * weights
+    totals = shares.sum(axis=1)[:, None]
+    offsets = shares @ residuals / (totals + _PRIOR_MEAN)
+    scatters = np.empty((len(shares), *overall.shape), np.float32)
+    for scatter, share, offset in zip(scatters, shares, offsets, strict=True):
+        inside = share.nonzero()[0]
+        spread = (residuals[inside] - offset) * np.sqrt(share[inside, None])
+        np.matmul(spread.T, spread, out=scatter)
+    scatters += _PRIOR_SPREAD * overall
+    scatters /= totals[..., None] + _PRIOR_SPREAD
+    np.einsum("pii->pi", scatters)[:] += max(_DAMPING * overall.diagonal().mean(), 1e-6)
+    return offsets, scatters
+
+
 @dataclass(frozen=True, eq=False)
 class PeriodModels:
     """A centroid and damped tangents for each letter in each of some overlapping periods.
@@ -51,7 +74,7 @@ class PeriodModels:
     letters vary along it. Arrays are (letters, widths * PERIODS, ...).
     """
 
-    years: Floats
+    vote: Vote
     centroids: Floats
     whiteners: Floats
     volumes: Floats
@@ -69,19 +92,11 @@ class PeriodModels:
         whiteners = np.tile(np.eye(DIMENSIONS, dtype=np.float32), (size, len(belongs), 1, 1))
         for letter, rows in rows_by(shapes.letters):
             residuals = shapes.vectors[rows] - means[letter]
-            overall = (residuals.T * weights[rows]) @ residuals / weights[rows].sum()
-            ridge = _DAMPING * float(overall.diagonal().mean())
-            for period, weighed in enumerate(belongs[:, owners[rows]] * weights[rows]):
-                inside, shares = residuals[weighed > 0], weighed[weighed > 0]
-                offset = shares @ inside / (shares.sum() + _PRIOR_MEAN)
-                spread = (inside - offset) * np.sqrt(shares)[:, None]
-                scatter = spread.T @ spread + _PRIOR_SPREAD * overall
-                centroids[letter, period] += offset
-                whiteners[letter, period] = whitener(
-                    scatter / (shares.sum() + _PRIOR_SPREAD), ridge
-                )
+            offsets, spreads = _period_spreads(residuals, weights[rows], belongs[:, owners[rows]])
+            centroids[letter] += offsets
+            whiteners[letter] = inverse_roots(spreads)
         volumes = -2 * np.log(np.diagonal(whiteners, axis1=2, axis2=3)).mean(axis=2)
-        return cls(years, centroids, whiteners, volumes)
+        return cls(Vote(years, PERIOD_SHARPNESS), centroids, whiteners, volumes)
 
     def support(self, shapes: Shapes) -> Floats:
         """How much better than average each period fits each crop, (n, widths, PERIODS).
@@ -97,36 +112,25 @@ class PeriodModels:
         by_width = costs.reshape(len(shapes), len(WIDTHS), PERIODS)
         return by_width.mean(axis=2, keepdims=True) - by_width
 
-    def votes(self, support: Floats) -> Floats:
-        """Each period's share of the vote, (..., widths, sharpness, PERIODS), for mean support."""
-        return softmax(support[..., None, :] * SHARPNESS[:, None], axis=-1)
-
-    def slopes(self, support: Floats) -> Floats:
-        """Years for each unit of a period's support, (widths, sharpness, PERIODS).
-
-        The gradient is averaged along the straight path from no evidence to `support`, so that
-        slope times support is exactly the distance travelled (Aumann and Shapley, 1974).
-        """
-        root = (_PATH + 1) / 2  # nodes crowd towards zero, where the vote changes fastest
-        votes = self.votes(root[:, None, None] ** 2 * support)
-        gradients = SHARPNESS[:, None] * votes * (self.years - (votes @ self.years)[..., None])
-        return np.tensordot(_PATH_WEIGHTS * root, gradients, axes=1)
-
 
 @dataclass(frozen=True, eq=False)
-class Trend:
-    """Kernel ridge regression of the date on documents' profiles.
+class DocumentModels:
+    """Two ways to date by likeness to whole documents: a trend through all, and their vote.
 
-    A profile lists how each of a document's letters departs from that letter's mean.
+    A profile lists how each of a document's letters departs from that letter's mean. The trend is
+    a kernel ridge regression on profiles. It draws a script that few documents show towards the
+    mean date, which the vote does not. The readings are the trends and then the votes, and
+    `origins` has the year that each gives on no evidence.
     """
 
     means: Floats
     profiles: Floats
     coefficients: Floats
+    vote: Vote
     origins: Floats
 
     @classmethod
-    def fit(cls, shapes: Shapes, dates: Floats, size: int) -> "Trend":
+    def fit(cls, shapes: Shapes, dates: Floats, size: int) -> "DocumentModels":
         """Fit one regression for each of `RIDGES`. A loosely dated document counts for less."""
         present = np.unique(shapes.owners)
         means = letter_means(shapes, size)
@@ -137,7 +141,9 @@ class Trend:
         kernel = np.expm1(profiles @ profiles.T) + level
         systems = [kernel + np.diag(ridge + vagueness) for ridge in RIDGES]
         coefficients = np.array([np.linalg.solve(s, middles - middles.mean()) for s in systems])
-        return cls(means, profiles, coefficients, middles.mean() + level * coefficients.sum(axis=1))
+        shifts = np.append(level * coefficients.sum(axis=1), np.zeros(len(DOCUMENT_SHARPNESS)))
+        vote = Vote(middles, DOCUMENT_SHARPNESS)
+        return cls(means, profiles, coefficients, vote, middles.mean() + shifts)
 
     def _profiles(self, shapes: Shapes, weights: csr_array) -> Floats:
         profiles = np.zeros((weights.shape[0], *self.means.shape), np.float32)
@@ -147,16 +153,19 @@ class Trend:
         return profiles.reshape(len(profiles), -1)
 
     def likeness(self, shapes: Shapes, weights: csr_array) -> Floats:
-        """The cosine (trials, documents) between each trial's profile and each document's."""
+        """The cosine (trials, documents) of profiles, for `weights` (trials, n) on the crops."""
         return unit_rows(self._profiles(shapes, weights)) @ self.profiles.T
 
-    def years(self, shapes: Shapes, weights: csr_array) -> Floats:
-        """Dates (trials, ridges) for trials that weigh the crops by `weights` (trials, n)."""
-        return self.origins + np.expm1(self.likeness(shapes, weights)) @ self.coefficients.T
+    def read(self, likeness: Floats) -> tuple[Floats, Floats]:
+        """Each trial's year by each reading, and that reading's variance: (trials, readings)."""
+        trends = self.origins[: len(RIDGES)] + np.expm1(likeness) @ self.coefficients.T
+        years, variances = self.vote.read(likeness)
+        return np.hstack([trends, years]), np.hstack([np.zeros_like(trends), variances])
 
     def slopes(self, shapes: Shapes, weights: csr_array) -> Floats:
-        """For one trial, years for each unit of a letter's departure, (ridges, letters, d)."""
+        """For one trial, years for each unit of a letter's departure, (readings, letters, d)."""
         profile = self._profiles(shapes, weights)[0]
         length = max(float(np.linalg.norm(profile)), 1e-6)
-        pulls = self.coefficients * exprel(self.profiles @ profile / length) / length
-        return (pulls.astype(np.float32) @ self.profiles).reshape(len(RIDGES), *self.means.shape)
+        likeness = self.profiles @ profile / length
+        pulls = np.vstack([self.coefficients * exprel(likeness), self.vote.slopes(likeness)])
+        return ((pulls / length).astype(np.float32) @ self.profiles).reshape(-1, *self.means.shape)

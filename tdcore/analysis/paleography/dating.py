@@ -10,12 +10,7 @@ import pandas as pd
 
 from tdcore.analysis.paleography.controls import median_guesses, tone_guesses
 from tdcore.analysis.paleography.date_models import WIDTHS, memberships
-from tdcore.analysis.paleography.date_trials import (
-    PERIOD_READINGS,
-    Calibration,
-    DateModels,
-    blended,
-)
+from tdcore.analysis.paleography.date_trials import PERIOD_READINGS, Calibration, DateModels
 from tdcore.analysis.paleography.evidence import OUT_OF_RANGE, TOO_FEW, Evidence, too_few_advice
 from tdcore.analysis.paleography.familiarity import FOREIGN, UNUSUAL, Familiarity
 from tdcore.analysis.paleography.queries import (
@@ -98,15 +93,15 @@ class Dater:
     @cached_property
     def held_out(self) -> pd.DataFrame:
         """Each reference document dated without itself, beside the two controls."""
-        dates, estimates = self.reference.dates, self.calibration.estimates
+        dates, (estimates, reaches) = self.reference.dates, self.calibration.held_out
         return pd.DataFrame(
             {
                 "document": self.reference.documents,
                 "from": dates[:, 0],
                 "to": dates[:, 1],
                 "year": estimates,
-                "low": estimates - self.calibration.reaches,
-                "high": estimates + self.calibration.reaches,
+                "low": estimates - reaches,
+                "high": estimates + reaches,
                 "median guess": median_guesses(dates, self.folds),
                 "tone alone": tone_guesses(self.reference, self.folds),
             }
@@ -117,13 +112,14 @@ class Dater:
         """Held-out errors in years, measured from the middle of each document's range."""
         table, middles = self.held_out, self.reference.dates.mean(axis=1)
         misses = table[["year", "median guess", "tone alone"]].sub(middles, axis=0).abs()
+        _, reaches = self.calibration.held_out
         return {
             "documents": len(table),
             "groups": len(np.unique(self.reference.scribes)),
             "mean_error": float(misses["year"].mean()),
             "within_50": float((misses["year"] <= 50).mean()),
-            "coverage": float((misses["year"] <= self.calibration.reaches).mean()),
-            "median_width": float(2 * np.median(self.calibration.reaches)),
+            "coverage": float((misses["year"] <= reaches).mean()),
+            "median_width": float(2 * np.median(reaches)),
             "median_guess_error": float(misses["median guess"].mean()),
             "tone_error": float(misses["tone alone"].mean()),
         }
@@ -148,9 +144,12 @@ class Dater:
             return DateAnswer(
                 query, self, count, declined=OUT_OF_RANGE, advice=advice, strangeness=strangeness
             )
-        blend = self.calibration.blend(count)
-        estimates, doubts = blended(*self.models.read(shapes, whole_query(shapes)), blend)
-        year, reach = float(estimates[0]), self.calibration.reach(count, float(doubts[0]))
+        blend, readings = (
+            self.calibration.blend(count),
+            self.models.read(shapes, whole_query(shapes)),
+        )
+        year, doubt = (float(values[0]) for values in readings.blended(blend))
+        reach = self.calibration.reach(count, doubt, readings.kin[0])
         # Far beyond its own dates a reference says nothing, however wide its errors.
         first, last = self.reference.dates.min(), self.reference.dates.max()
         low = max(year - reach, min(first, year) - (last - first) / 4)
@@ -169,7 +168,7 @@ class Dater:
         )
 
     def _cautions(self, year: float, count: int, strangeness: float) -> tuple[str, ...]:
-        errors, (early, late) = self.errors, self.models.periods.years[[0, -1]]
+        errors, (early, late) = self.errors, self.models.periods.vote.years[[0, -1]]
         margin = (late - early) / 12
         edge = "an earlier" if year < (early + late) / 2 else "a later"
         cautions = {
@@ -197,27 +196,27 @@ class Dater:
         return tuple(caution for caution, applies in cautions.items() if applies)
 
     def _evidence(self, query: Query, shapes: Shapes, blend: Floats, year: float) -> Evidence:
-        periods, trend, trial = self.models.periods, self.models.trend, whole_query(shapes)
+        periods, documents, trial = self.models.periods, self.models.documents, whole_query(shapes)
         of_periods = blend[:PERIOD_READINGS].reshape(len(WIDTHS), -1)
-        of_trend = blend[PERIOD_READINGS:]
-        slopes = periods.slopes(self.models.support(shapes, trial)[0])
+        of_documents = blend[PERIOD_READINGS:]
+        slopes = periods.vote.slopes(self.models.support(shapes, trial)[0])
         period_slopes = np.einsum("ws,wsp->wp", of_periods, slopes)
-        trend_slopes = np.tensordot(of_trend, trend.slopes(shapes, trial.weights), axes=1)
+        letter_slopes = np.tensordot(of_documents, documents.slopes(shapes, trial.weights), axes=1)
 
         def worth(crops: Shapes) -> Floats:
-            departures = crops.vectors - trend.means[crops.letters]
+            departures = crops.vectors - documents.means[crops.letters]
             by_periods = np.einsum("nwp,wp->n", periods.support(crops), period_slopes)
-            return by_periods + np.einsum("nd,nd->n", departures, trend_slopes[crops.letters])
+            return by_periods + np.einsum("nd,nd->n", departures, letter_slopes[crops.letters])
 
-        start = float(of_periods.sum() * periods.years.mean() + of_trend @ trend.origins)
-        other = periods.years[1 if year > start else -2]
+        start = of_periods.sum() * periods.vote.years.mean() + of_documents @ documents.origins
+        other = periods.vote.years[1 if year > start else -2]
         belongs = memberships(self.reference.dates, np.array([year, other]), WIDTHS[-1])
         model, rival = belongs[:, self.reference.shapes.owners]
         names = (f"about {year_text(year)}", f"about {year_text(other)}")
-        return Evidence(query, shapes, self.reference, worth, start, model, rival, *names)
+        return Evidence(query, shapes, self.reference, worth, float(start), model, rival, *names)
 
     def _nearest(self, shapes: Shapes) -> pd.DataFrame:
-        likeness = self.models.trend.likeness(shapes, whole_query(shapes).weights)[0]
+        likeness = self.models.documents.likeness(shapes, whole_query(shapes).weights)[0]
         best = np.argsort(-likeness)
         return pd.DataFrame(
             {

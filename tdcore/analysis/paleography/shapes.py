@@ -11,7 +11,6 @@ from tdcore.arrays import Bools, Floats, Ints, Labels
 from tdcore.corpus.letters import Corpus
 from tdcore.imaging.ink import resize_images
 from tdcore.imaging.strokes import stroke_maps, unit_rows
-from tdcore.linalg import spotrf, strtri
 from tdcore.models.subspace import principal_tangents
 
 GRID = 8
@@ -128,12 +127,6 @@ class ShapeSpace:
         known = np.isin(labels, self.alphabet)
         letters = np.searchsorted(self.alphabet, labels[known])
         return Shapes(self.project(corpus, rows[known]), letters, owners[known], rows[known])
-
-
-def whitener(covariance: Floats, ridge: float) -> Floats:
-    """A lower triangular W with W'W the inverse of the covariance plus `ridge` on its diagonal."""
-    damped = covariance + np.float32(max(ridge, 1e-6)) * np.eye(len(covariance), dtype=np.float32)
-    return strtri(spotrf(damped, lower=True)[0], lower=True)[0]
 
 
 def document_profiles(shapes: Shapes, means: Floats) -> Floats:
