@@ -11,13 +11,13 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.harvest_scores import (
-    Word,
+    agreeing,
     centred_in_outlines,
     line_boxes,
     simulated_truth,
     spelt,
-    words_of,
 )
+from benchmarks.harvest_trials import TRIALS
 from benchmarks.measure import data_folder, print_table, timed, timed_command
 from tdcore.arrays import Floats, Pixels
 from tdcore.corpus.tables import read_table
@@ -26,7 +26,6 @@ from tdcore.corpus.teaching.pages import write_page
 from tdcore.folios.cutting import cut_page
 from tdcore.folios.discovery import discover_pages
 from tdcore.folios.layout import Cut, Line
-from tdcore.folios.signs import read_signs
 from tdcore.folios.transcriptions import read_layout
 from tdcore.imaging.decode import decode_image
 from tdcore.imaging.ink import normalise_crop
@@ -77,25 +76,18 @@ def known_boxes() -> Iterator[Row]:
     yield f"Kant letters centred in their outline ({len(centred)})", "97%", f"{centred.mean():.1%}"
 
 
-def _own_words(page: RealPage, number: int) -> list[Word]:
-    text = page.lines[number - 1].text
-    boxes = {cut.position: cut.box for cut in page.cuts if cut.line == number}
-    signs = [sign for sign in read_signs(text) if sign.base != " "]
-    positions = np.cumsum([sign.is_letter for sign in signs]).tolist()
-    if len(boxes) < max(positions, default=1):
-        return []
-    return words_of(text, [boxes.get(position, (0, 0, 0, 0)) for position in positions])
-
-
-def stripped(pages: list[RealPage]) -> Iterator[Row]:
-    """The Latin pages have no true boxes, so a short run of line boxes is set against the whole."""
-    right = []
-    for page in pages:
-        cuts, _ = cut_page(page.pixels, line_boxes(page.lines[:SHORT_PAGE]))
-        for number in range(1, min(SHORT_PAGE, len(page.lines)) + 1):
-            right += spelt(cuts, _own_words(page, number)).tolist()
-    what = f"Latin words from {SHORT_PAGE} line boxes that agree with the full layout's"
-    yield f"{what} ({len(right):,})", "", f"{np.mean(right):.1%}"
+def hardened(pages: list[RealPage]) -> Iterator[Row]:
+    """The Latin pages have no true boxes, so each trial is set against the whole page's cuts."""
+    for name, trial in TRIALS.items():
+        right = []
+        for page in {page.document: page for page in pages}.values():
+            pixels, lines, move = trial(page.pixels, page.lines[:SHORT_PAGE])
+            right += agreeing(page.cuts, cut_page(pixels, lines)[0], page.lines, lines, move)
+        yield (
+            f"Latin words that stay in place: {name} ({len(right):,})",
+            "",
+            f"{np.mean(right):.1%}",
+        )
 
 
 def spoilt(pages: list[RealPage]) -> Iterator[Row]:
@@ -169,7 +161,7 @@ def rows() -> Iterator[Row]:
         yield from speed(Path(scratch))
     yield from known_boxes()
     pages = list(real_pages())
-    for measure in (stripped, spoilt, reading):
+    for measure in (hardened, spoilt, reading):
         yield from measure(pages)
 
 

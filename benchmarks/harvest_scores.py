@@ -1,6 +1,7 @@
 """Ways to score cuts against true boxes, for the harvest benchmark and its tests."""
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import groupby
 
 import cv2
@@ -26,7 +27,7 @@ def line_boxes(lines: Sequence[Line]) -> list[Line]:
 
 def centres(cuts: Sequence[Cut]) -> Floats:
     """The centre of each cut's box, (n, 2)."""
-    boxes = np.array([cut.box for cut in cuts], float)
+    boxes = np.array([cut.box for cut in cuts], float).reshape(-1, 4)
     return boxes[:, :2] + boxes[:, 2:] / 2
 
 
@@ -66,6 +67,45 @@ def spelt(cuts: Sequence[Cut], words: Sequence[Word]) -> Bools:
             for word, box in words
         ]
     )
+
+
+def _cut_words(text: str, cuts: Sequence[Cut]) -> list[Word]:
+    """A line's words as its cuts frame them, or none if a letter has no cut."""
+    boxes = {cut.position: cut.box for cut in cuts}
+    positions = np.cumsum([s.is_letter for s in read_signs(text) if s.base != " "]).tolist()
+    if len(boxes) < max(positions, default=1):
+        return []
+    return words_of(text, [boxes.get(position, (0, 0, 0, 0)) for position in positions])
+
+
+def agreeing(
+    cuts: Sequence[Cut],
+    others: Sequence[Cut],
+    lines: Sequence[Line],
+    retyped: Sequence[Line],
+    move: Floats,
+) -> list[bool]:
+    """For each word of some cuts, whether a second harvest of its line puts just its letters in it.
+
+    The second has its own text, of which only the words and letters in common count, and its own
+    photograph, to which `move` is the affine map.
+    """
+    back, agreed = cv2.invertAffineTransform(move), []
+    for number, (line, other) in enumerate(zip(lines, retyped, strict=False), 1):
+        words = _cut_words(line.text, [cut for cut in cuts if cut.line == number])
+        typed = [sign.base for sign in read_signs(other.text) if sign.is_letter]
+        matcher = SequenceMatcher(None, "".join(word for word, _ in words), typed, autojunk=False)
+        twins = {a + k: b + k + 1 for a, b, n in matcher.get_matching_blocks() for k in range(n)}
+        own = [cut for cut in others if cut.line == number and cut.position in twins.values()]
+        places = centres(own) @ back[:, :2].T + back[:, 2]
+        positions, start = np.array([cut.position for cut in own]), 0
+        for word, box in words:
+            wanted = [twins.get(index) for index in range(start, start + len(word))]
+            start += len(word)
+            inside = ((places >= box[:2]) & (places <= box[2:])).all(axis=1)
+            if None not in wanted:
+                agreed.append(positions[inside][np.argsort(places[inside, 0])].tolist() == wanted)
+    return agreed
 
 
 def centred_in_outlines(cuts: Sequence[Cut], lines: Sequence[Line], boxes: bool = False) -> Bools:

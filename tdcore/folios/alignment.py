@@ -97,16 +97,17 @@ def _learn(
     cues[:, BLANK] -= 0.5
     cues = trellis.with_margins(cues)
     counted = trellis.with_margins(with_ones(samples))
-    give = trellis.with_margins(chains.give, 1.0)
+    moves = trellis.moves(trellis.with_margins(chains.give, 1.0), _MISSING)
     appearance = Appearance(samples, chains.kind)
 
     totals = None if held is None else with_ones(samples[held])
     for weight, hint in rounds:
         scores = trellis.products(cues, trellis.with_margins(hint * chains.hints, _MARGIN_HINTS))
         if totals is not None:
-            ratios = trellis.products(*map(trellis.with_margins, appearance.factors(totals)))
-            scores += weight * np.maximum(ratios, _WORST_FRAME)
-        shares = trellis.shares(scores, give, _MISSING)
+            left, right = map(trellis.with_margins, appearance.factors(totals))
+            ratios = trellis.products(left, weight * right)
+            scores += np.maximum(ratios, weight * _WORST_FRAME, out=ratios)
+        shares = trellis.shares(scores, moves)
         totals = trellis.totals(shares, counted)[trellis.places]
 
     found = []

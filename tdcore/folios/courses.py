@@ -244,8 +244,19 @@ def follow_lines(page: PageInk, courses: list[Course]) -> list[Course]:
     return followed
 
 
+def shorter_courses(course: Course, units: float) -> list[Course]:
+    """The start and the end of a followed course, if it is far too long for `units` letters."""
+    length = 1.1 * units * course.pitch
+    if course.length < 1.2 * length:
+        return []
+    starts = course.start, course.start + course.length - length
+    return [replace(course, start=start, length=length) for start in starts]
+
+
 def other_courses(page: PageInk, course: Course) -> list[Course]:
-    """The bands just above and below a followed course, where its outline has room for them."""
+    """The bands just above and below a followed course, where a box has room for them."""
+    if course.has_baseline:
+        return []
     survey = _survey(page, course, course.pitch)
     band = gaussian_filter1d((survey.strokes * survey.inside).mean(axis=1), 0.33 * _FINE)
     peaks = 1 + np.flatnonzero((band[1:-1] > band[:-2]) & (band[1:-1] >= band[2:]))

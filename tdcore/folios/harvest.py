@@ -1,6 +1,7 @@
 """Cut many pages, one at a time, so that memory does not grow with their number."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from io import BytesIO
 
@@ -50,9 +51,16 @@ def _harvest_page(page: Page) -> PageHarvest:
 
 
 def harvest(pages: Sequence[Page], progress: Progress = silent) -> Iterator[PageHarvest]:
-    """Each page's harvest, in order. A page that cannot be cut has no cuts, and says why."""
-    for index, page in enumerate(pages):
-        progress(index / len(pages), f"Cutting {page.title}")
-        with threadpool_limits(1):  # the products are small, and threads only get in their way
-            result = _harvest_page(page)
-        yield result
+    """Each page's harvest, in order. A page that cannot be cut has no cuts, and says why.
+
+    The next page is cut in another thread while the caller saves this one.
+    """
+    # The products are small, and BLAS threads only get in their way.
+    with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
+        queued = (pool.submit(_harvest_page, page) for page in pages)
+        cutting = next(queued, None)
+        for index, page in enumerate(pages):
+            progress(index / len(pages), f"Cutting {page.title}")
+            assert cutting
+            result, cutting = cutting.result(), next(queued, None)
+            yield result

@@ -8,6 +8,10 @@ import numpy as np
 from tdcore.arrays import Floats, Pixels
 
 _WORKING_PITCH = 14  # pixels to a letter that are enough to tell its strokes apart
+_PALEST, _STRONG = (
+    0.2,
+    0.65,
+)  # of the page's dark ink: what is still writing, and what needs no help
 
 
 @dataclass(frozen=True)
@@ -30,21 +34,34 @@ class PageInk:
 
 
 def _is_negative(grey: Pixels, outlines: list[Floats], pitch: float) -> bool:
-    """Whether ink is the lighter: lines are lighter than their margins, and skewed to light.
+    """Whether ink is the lighter: rows with many edges are lighter than the rows between them.
 
-    Strokes are thinner than the ground between them, so they skew a line's greys their way.
+    This holds however heavy the strokes are, and whatever lies round the writing.
     """
-    size = max(3, round(3 * pitch))
-    detail = cv2.subtract(grey, cv2.blur(grey, (size, size)), dtype=cv2.CV_32F)
-    written = np.zeros(grey.shape, np.uint8)
+    shrink = max(1.0, pitch / 4)
+    coarse = (max(1, round(grey.shape[1] / shrink)), max(1, round(grey.shape[0] / shrink)))
+    edges = cv2.convertScaleAbs(cv2.Sobel(grey, cv2.CV_16S, 1, 0), alpha=0.25)
+    written = np.zeros(coarse[::-1], np.uint8)
     for outline in outlines:
-        cv2.fillPoly(written, [np.round(outline).astype(np.int32)], (1,))
-    inside, greys = written[::2, ::2] > 0, grey[::2, ::2]
-    values = np.asarray(detail)[::2, ::2][inside]
-    if not values.size or (not inside.all() and greys[inside].mean() < np.median(greys[~inside])):
-        return False
-    values -= values.mean()
-    return bool(np.mean(values * values * values) > 0.25 * values.std() ** 3)
+        cv2.fillPoly(written, [np.round(outline / shrink).astype(np.int32)], (1,))
+    agreement = written.astype(np.float32)
+    for image in (grey, edges):
+        small = cv2.resize(image, coarse, interpolation=cv2.INTER_AREA).astype(np.float32)
+        agreement *= cv2.blur(small, (9, 3)) - cv2.blur(small, (9, 13))
+    return bool(agreement.sum() > 0)
+
+
+def _evened(ink: Floats, pitch: float) -> Floats:
+    """Strengthen pale writing, such as a rubric, as far as the grain of the ground allows."""
+    cell = max(1, round(pitch / 4))
+    darkest = cv2.dilate(cv2.blur(ink, (2, 2)), np.ones((cell, cell), np.uint8))[::cell, ::cell]
+    ground, grain = np.quantile(ink[::cell, ::cell], 0.3), np.quantile(darkest, 0.3)
+    dark = float(np.quantile(darkest, 0.97) - ground)
+    window = np.ones((round(pitch / cell) | 1, round(3 * pitch / cell) | 1), np.uint8)
+    local = cv2.blur(cv2.morphologyEx(darkest, cv2.MORPH_CLOSE, window), (3, 3)) - ground
+    palest = max(_PALEST * dark, 4 * float(grain - ground), 0.02)
+    gain = np.maximum(_STRONG * dark / np.maximum(local, palest), 1).astype(np.float32)
+    return np.asarray((ink - ground) * cv2.resize(gain, ink.shape[::-1]) + ground, np.float32)
 
 
 def page_ink(pixels: Pixels, outlines: list[Floats], pitch: float) -> PageInk:
@@ -70,4 +87,4 @@ def page_ink(pixels: Pixels, outlines: list[Floats], pitch: float) -> PageInk:
     ground = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((11, 11), np.uint8)), (7, 7))
     ground = cv2.resize(np.maximum(ground, 1), (width, height), interpolation=cv2.INTER_LINEAR)
     ink = cv2.divide(cv2.subtract(ground, grey), ground, dtype=cv2.CV_32F)
-    return PageInk(np.asarray(ink, np.float32), (int(left), int(top)), step, negative)
+    return PageInk(_evened(np.asarray(ink), pitch), (int(left), int(top)), step, negative)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tdcore.arrays import Floats
 from tdcore.folios.alignment import align, realign
 from tdcore.folios.confidence import confidences
-from tdcore.folios.courses import other_courses
+from tdcore.folios.courses import other_courses, shorter_courses
 from tdcore.folios.frames import describe
 from tdcore.folios.levelling import line_drops
 from tdcore.folios.page_ink import PageInk
@@ -39,15 +39,19 @@ def _place(page: PageInk, lines: list[list[Sign]], strips: list[Strip]) -> list[
 def place_signs(page: PageInk, lines: list[list[Sign]], strips: list[Strip]) -> list[Placed]:
     """Place lines of signs, in page order, on their strips.
 
-    A loose box holds several lines of writing. If the text fits one badly, it is tried on the rest.
+    A loose box holds several lines of writing, or a line filler, or words that were not typed.
+    A text that fits badly is therefore tried on the box's other lines, and on either end of it.
     """
     placed = _place(page, lines, strips)
     fits = [float(each.confidence.mean()) for each in placed]
     trials = [
         (index, take_strip(page, course, strip.slant))
         for index, strip in enumerate(strips)
-        if fits[index] < _POOR and not strip.course.has_baseline
-        for course in other_courses(page, strip.course)
+        if fits[index] < _POOR
+        for course in (
+            *other_courses(page, strip.course),
+            *shorter_courses(strip.course, sum(sign.width for sign in lines[index])),
+        )
     ]
     if not trials:
         return placed

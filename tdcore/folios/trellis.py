@@ -7,6 +7,7 @@ states before and after each. Cell (t, j) of a banded array is frame t in state 
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
@@ -15,6 +16,18 @@ from tdcore.arrays import Floats, Ints
 
 _BLOCK = 32
 _TINY = 1e-120  # keeps every path possible, and the arithmetic clear of slow subnormal numbers
+
+
+class Moves(NamedTuple):
+    """The odds of staying and of skipping in each cell, and of each first and last cell of a path.
+
+    Rows are laid end to end with an impossible cell between, so that a step is a flat shift.
+    """
+
+    stays: Floats
+    skips: Floats
+    first: Floats
+    last: Floats
 
 
 @dataclass(frozen=True)
@@ -92,33 +105,33 @@ class Trellis:
         self._diagonals(blocks)[:] = by_state.reshape(-1, _BLOCK, self.width)
         return (blocks @ self._windows(frames).transpose(0, 2, 1)).reshape(self.size, -1)
 
-    def shares(self, scores: Floats, give: Floats, missing: float) -> Floats:
-        """The banded probability of each state at each frame.
+    def moves(self, give: Floats, missing: float) -> Moves:
+        """The odds of each step, for `shares`.
 
-        `scores` are banded log likelihoods. `give` is the odds, against moving on one, of staying
-        in each state, and also of skipping it. A path may begin and end in the margins, and
-        pays the factor `missing` for each state that it leaves out at either end of its chain.
+        `give` is the odds, against moving on one, of staying in each state, and also of skipping
+        it. A path may begin and end in the margins, and pays the factor `missing` for each state
+        that it leaves out at either end of its chain.
         """
-        rows, counts = self._by_time
-        likely = scores[rows]
-        likely -= likely.max(axis=1, keepdims=True)
-        likely = np.exp(np.maximum(likely, -30, out=likely), out=likely)
-
-        # Rows are laid end to end with an impossible cell between, so that a step is a flat shift.
-        width = self.width + 1
-        emit = np.zeros((len(rows), width))
-        emit[:, :-1] = likely
+        rows, width = self._by_time[0], self.width + 1
         stays, skips = (
             sliding_window_view(np.pad(odds, (self.reach, self.reach + 1)), width)[rows].ravel()
             for odds in (give, np.roll(give, -1))
         )
         offsets = np.arange(width) - self.reach
         first, last = missing ** np.maximum(offsets, 0), missing ** np.maximum(-offsets, 0)
-        joint = _forward_backward(emit.ravel(), stays, skips, first, last, counts)
-        joint = joint.reshape(-1, width)[:, :-1]
-        joint /= joint.sum(axis=1, keepdims=True)
+        return Moves(stays, skips, first, last)
+
+    def shares(self, scores: Floats, moves: Moves) -> Floats:
+        """The banded probability of each state at each frame, from banded log likelihoods."""
+        rows, counts = self._by_time
+        likely = scores[rows]
+        likely -= likely.max(axis=1, keepdims=True)
+        emit = np.zeros((len(rows), self.width + 1))
+        emit[:, :-1] = np.exp(np.maximum(likely, -30, out=likely), out=likely)
+        joint = _forward_backward(emit.ravel(), moves, counts).reshape(emit.shape)
+        joint *= 1 / (joint @ np.ones(self.width + 1))[:, None]
         shares = np.zeros((self.size, self.width), np.float32)
-        shares[rows] = np.maximum(joint, 1e-12, out=joint)
+        shares[rows] = np.maximum(joint, 1e-12, out=joint)[:, :-1]
         return shares
 
 
@@ -128,10 +141,9 @@ def _rescale(cells: Floats, width: int) -> None:
     rows[:, :-1] += _TINY
 
 
-def _forward_backward(
-    emit: Floats, stays: Floats, skips: Floats, first: Floats, last: Floats, counts: list[int]
-) -> Floats:
+def _forward_backward(emit: Floats, moves: Moves, counts: list[int]) -> Floats:
     """Forward times backward, up to a factor for each row. `counts` gives the rows at each time."""
+    stays, skips, first, last = moves
     width = len(first)
     sizes = [count * width for count in counts]
     starts = np.cumsum([0, *sizes]).tolist()

@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from benchmarks.harvest_scores import (
+    agreeing,
     centred_in_outlines,
     centres,
     line_boxes,
     simulated_truth,
     spelt,
 )
+from benchmarks.harvest_trials import TRIALS
 from tdcore.corpus.teaching.hands import documents
 from tdcore.corpus.teaching.pages import write_page
 from tdcore.errors import InputError
@@ -78,6 +80,19 @@ def test_a_negative_gives_the_same_dark_letters(cuts):
     found, _ = cut_page(255 - PAGE.pixels, LINES)
     assert_same_letters(found, cuts)
     assert abs(found[0].crop.mean() - cuts[0].crop.mean()) < 10
+
+
+@pytest.mark.parametrize(
+    "trial", ["pale rubrics", "a negative on a white mount", "only the first words typed"]
+)
+def test_words_stay_in_place_on_a_real_page_made_harder(data_folder, trial):
+    folder = data_folder / "latin-pages/data/UBL758"
+    pixels = decode_image(folder / "UBL_Ms758_024v.jpg", 1920)
+    layout = read_layout((folder / "UBL_Ms758_024v.xml").read_bytes())
+    lines = list(layout.lines_on(*pixels.shape[1::-1])[:14])
+    harder, boxes, move = TRIALS[trial](pixels, lines)
+    found, _ = cut_page(harder, boxes)
+    assert np.mean(agreeing(cut_page(pixels, lines)[0], found, lines, boxes, move)) > 0.96
 
 
 def test_baselines_alone_serve_even_on_a_turned_page(cuts):

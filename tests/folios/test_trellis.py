@@ -37,7 +37,7 @@ def naive_shares(scores, give, start, length, missing):
 def test_shares_and_crossings_equal_the_textbook_recursions(rng):
     scores = rng.normal(0, 2, (TRELLIS.size, WIDTH)).astype(np.float32)
     give = rng.uniform(0.1, 1, TRELLIS.size)
-    shares = TRELLIS.shares(scores, give, 0.3)
+    shares = TRELLIS.shares(scores, TRELLIS.moves(give, 0.3))
     for chain, (start, length) in enumerate(zip(TRELLIS.starts, TRELLIS.lengths, strict=True)):
         expected = naive_shares(scores, give, start, length, 0.3)
         np.testing.assert_allclose(dense(shares)[start : start + length], expected, atol=1e-5)
@@ -58,7 +58,7 @@ def test_banded_products_and_totals_equal_dense_ones(rng):
 def test_a_long_chain_of_extreme_scores_stays_finite(rng):
     trellis = Trellis(np.array([3000]), reach=40)
     scores = rng.normal(0, 100, (trellis.size, trellis.width)).astype(np.float32)
-    shares = trellis.shares(scores, np.full(trellis.size, 0.2), 0.3)
+    shares = trellis.shares(scores, trellis.moves(np.full(trellis.size, 0.2), 0.3))
     np.testing.assert_allclose(shares[trellis.places].sum(axis=1), 1, atol=1e-4)
 
 
