@@ -48,11 +48,20 @@ def draw(project: Project | None) -> None:
         _template_downloads(template())
         return
     encoding = st.session_state.get(f"letters:encoding:{token}")
-    listing, tables = jobs.compute(
+    listing, tables, in_code_page = jobs.compute(
         ("listing", token, encoding), lambda _: _listed(source, encoding), "Listing the files"
     )
     preview = st.container()
     columns = _map_columns(tables, token)
+    if in_code_page or encoding:
+        st.selectbox(
+            "The table is not in Unicode. Read it as",
+            list(ENCODINGS),
+            None,
+            format_func=ENCODINGS.__getitem__,
+            key=f"letters:encoding:{token}",
+            width=340,
+        )
     token = (token, encoding, str(columns))
     with preview:
         corpus = jobs.compute(
@@ -67,9 +76,12 @@ def draw(project: Project | None) -> None:
     _details(corpus)
 
 
-def _listed(source: Source, encoding: str | None) -> tuple[Listing, list[Table]]:
+def _listed(source: Source, encoding: str | None) -> tuple[Listing, list[Table], bool]:
+    """The files, their tables, and whether one of those is not in Unicode."""
     listing = list_files(source)
-    return listing, find_tables(listing, encoding)[0]
+    tables, refused = find_tables(listing, encoding)
+    in_code_page = any(t.notes for t in tables) or any("code page" in r.reason for r in refused)
+    return listing, tables, in_code_page
 
 
 def _read(
@@ -141,15 +153,6 @@ def _map_columns(tables: list[Table], token: Hashable) -> dict[str, dict[str, st
                 )
                 for column in DESCRIPTIVE_COLUMNS
             }
-    if any(table.notes for table in tables):
-        st.selectbox(
-            "If the table's letters look wrong, read it as",
-            list(ENCODINGS),
-            None,
-            format_func=ENCODINGS.__getitem__,
-            key=f"letters:encoding:{token}",
-            width=340,
-        )
     return chosen
 
 

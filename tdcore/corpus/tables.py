@@ -31,8 +31,10 @@ IMAGE_NAME = re.compile(
     r"\.(png|jpe?g|jp2|j2k|tiff?|webp|hei[cf]|avif|bmp|gif|p[bgp]m)$", re.IGNORECASE
 )
 
-_DETECTED = ["utf_8", "utf_16", "cp1252", "cp1251", "cp1253", "cp1255"]
-_NOT_LATIN = re.compile(rb"[\xc0-\xff]{4}")  # no Western word has four accents in a row
+
+_READABLE = ["utf_8", "utf_16", "cp1252"]
+_ACCENTED_WORD = re.compile("[A-Za-z][À-ÿ]|[À-ÿ][A-Za-z]")
+_FOREIGN_WORD = re.compile("[À-ÿ]{4}")  # no Western word has four accents in a row
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
 _FORMULA = re.compile(r"'*[=+\-@\t\r].", re.DOTALL)
@@ -84,16 +86,23 @@ def _unguarded(cell: str) -> str:
 
 
 def _text(data: bytes, encoding: str | None) -> tuple[str, str]:
-    readings = charset_normalizer.from_bytes(
-        data, cp_isolation=[encoding] if encoding else _DETECTED, threshold=100
-    )
-    # Rare letters look like noise to the detector, so the likely encodings get a head start.
-    western = -100 if _NOT_LATIN.search(data) else 0.5
-    head_start = {"utf_8": 100, "utf_16": 100, "cp1252": western, "cp1253": 0.001}
-    best = min(readings, key=lambda r: r.chaos - head_start.get(r.encoding, 0), default=None)
+    allowed = [*_READABLE[:-1], encoding] if encoding else _READABLE
+    readings = charset_normalizer.from_bytes(data, cp_isolation=allowed, threshold=100)
+    # Its own ranking takes rare letters, such as ꝛ, for noise.
+    best = min(readings, key=lambda reading: allowed.index(reading.encoding), default=None)
     if best is None or "\0" in str(best):
-        raise InputError("The file is not a table in text. Save it as “CSV UTF-8” or as XLSX.")
+        raise InputError(
+            "The file is not a table in Unicode or in the Western code page. "
+            "Save it as “CSV UTF-8” or as XLSX."
+        )
     return str(best), best.encoding
+
+
+def _may_not_be_western(table: Table, text: str) -> bool:
+    """Greek α, β and γ, or Cyrillic б, в and г, are saved as the same bytes as á, â and ã."""
+    labels = "".join(table.frame.get("letter", ()))
+    only_accents = not labels.isascii() and not re.search("[A-Za-z]", labels)
+    return bool(_FOREIGN_WORD.search(text) or (only_accents and not _ACCENTED_WORD.search(text)))
 
 
 def _header_row(rows: _Rows) -> tuple[int, int]:
@@ -198,15 +207,20 @@ def _read(data: bytes, name: str, encoding: str | None) -> Table:
         if rows:
             rows[at] += [""] * (widest - len(rows[at]))
         return _tabulate(rows, name)
-    text, encoding = _text(data, encoding)
+    text, used = _text(data, encoding)
     table = _tabulate(_delimited_rows(text), name)
-    if encoding in ENCODINGS and not text.isascii():
-        note = (
-            f"{name or 'The table'} is not in Unicode and was read as {ENCODINGS[encoding]}. "
-            "If its letters look wrong, save it as “CSV UTF-8”."
+    if used not in ENCODINGS or text.isascii():
+        return table
+    if not encoding and _may_not_be_western(table, text):
+        raise InputError(
+            "The table is not in Unicode, and does not say which alphabet its code page holds. "
+            "Save it as “CSV UTF-8” or as XLSX."
         )
-        return replace(table, notes=(note,))
-    return table
+    note = (
+        f"{name or 'The table'} is not in Unicode and was read as {ENCODINGS[used]}. "
+        "If its letters look wrong, save it as “CSV UTF-8”."
+    )
+    return replace(table, notes=(note,))
 
 
 def _sheet_merit(rows: _Rows) -> tuple[bool, int]:

@@ -70,26 +70,25 @@ def test_rare_signs_are_not_folded_or_taken_for_another_encoding():
         assert read_table(data).frame["letter"].tolist() == labels
 
 
+@pytest.mark.parametrize("cells", [["é", "à", "þ", "Besançon", "Größe"], ["a", "b", "þ", "æ"]])
+@pytest.mark.parametrize("copies", [1, 200])
+def test_the_western_code_page_is_read_and_named(cells, copies):
+    rows = [[f"crops/{number}.png", cell] for number, cell in enumerate(cells * copies)]
+    table = read_table(text(header=["file", "letter"], rows=rows).encode("cp1252"))
+    assert table.frame["letter"].tolist() == cells * copies
+    assert "Western European" in table.notes[0]
+
+
 @pytest.mark.parametrize(
     ("encoding", "cells"),
-    [
-        ("cp1253", ["Α", "Ω", "Σ", "Πάπυρος"]),
-        ("cp1253", ["άλφα", "βήτα", "ωμέγα"]),
-        ("cp1251", ["а", "б", "я", "Остромирово евангелие"]),
-        ("cp1252", ["é", "è", "à", "þ", "Besançon", "Größe"]),
-    ],
+    [("cp1253", ["α", "β", "Ω"]), ("cp1253", ["a", "Πάπυρος"]), ("cp1251", ["б", "я"])],
 )
-@pytest.mark.parametrize("copies", [1, 200])
-def test_a_whole_word_tells_the_code_page(encoding, cells, copies):
-    rows = [[f"crops/{number}.png", cell] for number, cell in enumerate(cells * copies)]
+def test_another_code_page_is_never_guessed_but_can_be_given(encoding, cells):
+    rows = [[f"{number}.png", cell] for number, cell in enumerate(cells)]
     data = text(header=["file", "letter"], rows=rows).encode(encoding)
-    assert read_table(data).frame["letter"].tolist() == cells * copies
-
-
-def test_a_guessed_code_page_is_named_and_can_be_overruled():
-    greek = "file;letter\n1.png;α\n".encode("cp1253")
-    assert "Western European" in read_table(greek).notes[0]
-    assert read_table(greek, encoding="cp1253").frame["letter"][0] == "α"
+    with pytest.raises(InputError, match="code page"):
+        read_table(data)
+    assert read_table(data, encoding=encoding).frame["letter"].tolist() == cells
 
 
 def test_workbook_cells_are_read_as_excel_shows_them():
