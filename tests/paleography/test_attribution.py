@@ -127,3 +127,19 @@ def test_ten_letters_name_a_papyrus_better_than_its_tone():
     assert found["held_out"] == "letters"
     assert found["right_first"] >= 0.75 > found["tone_first"] > 0.4
     assert found["false_match"] <= 0.1
+
+
+@pytest.mark.usefixtures("data_folder")
+def test_among_few_hands_the_true_one_is_seldom_ruled_out():
+    papyri, rng = load_dataset("hell-char"), np.random.default_rng(0)
+    ample = [rows for rows in papyri.table.groupby("document").indices.values() if len(rows) >= 70]
+    reasons = []
+    for start in range(0, 24, 3):
+        three = [rng.permutation(rows) for rows in ample[start : start + 3]]
+        query, reference = (
+            papyri.take(np.concatenate([rows[part] for rows in three]))
+            for part in (slice(30), slice(30, None))
+        )
+        reasons += [answer.declined for answer in attribute_documents(reference, query)]
+    assert reasons.count(None) >= 12
+    assert reasons.count(attribution.NONE_OF_THESE) <= 1

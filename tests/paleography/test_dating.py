@@ -153,6 +153,16 @@ def test_dates_known_only_to_the_century_give_no_false_precision(books, changed)
     assert answer.low <= 1295 <= answer.high
 
 
+def test_the_interval_reaches_a_script_that_one_reference_shows(books, changed):
+    reference = books(*range(1, 13), *range(16, 25), 47)
+    late = reference.column("document") == "Simulated MS 47"
+    years = np.where(late, 2400.0, reference.table["date_from"])
+    dater = prepare_dating(changed(reference, date_from=years, date_to=years))
+    rare, usual = ask(dater, books(46)), ask(dater, books(13))
+    assert rare.low <= 2400 <= rare.high
+    assert usual.high - usual.low < 400
+
+
 def test_refusals_say_what_would_help(dater, books):
     few = ask(dater, books(30).take(np.arange(3)))
     assert (few.year, few.declined) == (None, TOO_FEW)

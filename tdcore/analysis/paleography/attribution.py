@@ -128,17 +128,17 @@ class Attributor:
             )
         bar = self.bar.at(len(shapes))
         best, runner_up, third = -np.sort(-scores[0])[:3]
-        shortfall = bar - leads(scores, strangers)[0]
-        if shortfall < 0 < best:
+        lead = leads(scores, strangers)[0]
+        if lead > bar and best > 0:
             return None, ""
         if leads(scores, strangers, 2)[0] > bar and best - runner_up < runner_up - max(third, 0):
             return TWO_ALIKE, (
                 f"{first} and {second} both stand out from the rest. If they are one scribe, give "
                 "them one name in the hand column; if not, cut more of the letters that part them."
             )
-        if best > 0 and not shortfall > self.validation["shortfall"]:
+        if not self.bar.rules_out(lead, len(shapes), self.validation["shortfall"]):
             return UNPROVEN, (
-                f"{first} is the nearest and may well be the scribe, but scribes who are not in "
+                f"{first} is the nearest and may be the scribe, but scribes who are not in "
                 "the reference sometimes come as near. More letters, or more hands of the same "
                 "script to compare with, would settle it."
             )

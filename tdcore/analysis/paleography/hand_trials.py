@@ -43,11 +43,13 @@ class MatchBar:
     """The lead that a match needs at each trial size.
 
     `false_matches` is how often, at each size, an absent hand passed a bar set without it.
+    `medians` is the lead of the typical absent hand.
     """
 
     sizes: Ints
     bars: Floats
     false_matches: Floats
+    medians: Floats
 
     @classmethod
     def rehearse(
@@ -56,7 +58,7 @@ class MatchBar:
         """Put each fold of hands to the others, as strangers. `folds` gives each hand's fold."""
         sizes, hands = trial_sizes(reference.shapes.owners), len(folds)
         if hands - np.bincount(folds).max() < LEAST_HANDS - 1:
-            return cls(sizes, np.full(len(sizes), np.inf), np.zeros(len(sizes)))
+            return cls(sizes, np.full(len(sizes), np.inf), *np.zeros((2, len(sizes))))
         rng, results = np.random.default_rng(0), []
         for fold, rows in rows_by(folds[by_hand.owners]):
             progress(fold / (folds.max() + 1), "Trying hands that the reference lacks")
@@ -77,7 +79,8 @@ class MatchBar:
                 for _, own in rows_by(fold_of[rows])
             ]
             passed.append(np.concatenate(over).mean())
-        return cls(sizes, np.array(bars), np.array(passed))
+        medians = [np.median(lead[rows]) for _, rows in rows_by(levels)]
+        return cls(sizes, np.array(bars), np.array(passed), np.array(medians))
 
     @property
     def is_set(self) -> bool:
@@ -87,6 +90,14 @@ class MatchBar:
     def at(self, count: int) -> float:
         """The bar for a query of `count` letters."""
         return at_size(count, self.sizes, self.bars) if self.is_set else np.inf
+
+    def rules_out(self, lead: float, count: int, shortfall: float) -> bool:
+        """Whether a lead is nearer to a stranger's than to that of a true hand on a poor day.
+
+        Such a hand falls `shortfall` below the bar; where that is not known, it just reaches it.
+        """
+        poor = self.at(count) - np.nan_to_num(shortfall)
+        return bool(lead < min(poor, (poor + at_size(count, self.sizes, self.medians)) / 2))
 
 
 def _whole_documents(reference: Reference, by_hand: Shapes) -> Iterator[Bools]:
