@@ -151,8 +151,9 @@ def _list_zip(source: Path | IO[bytes], name: str) -> Listing:
     return _unwrapped(listing)
 
 
-def _file_entry(path: str | Path, size: int) -> Entry:
-    return Entry(size, lambda: Path(path).open("rb"))
+def file_entry(path: str | Path, size: int) -> Entry:
+    """A file on disk."""
+    return Entry(size, partial(open, path, "rb"))
 
 
 def _list_folder(top: Path) -> Listing:
@@ -176,7 +177,7 @@ def _list_folder(top: Path) -> Listing:
             if item.is_dir():
                 waiting.append((item.path, f"{name}/", above | {real}))
             elif item.is_file():
-                listing.add(name, _file_entry(item.path, item.stat().st_size))
+                listing.add(name, file_entry(item.path, item.stat().st_size))
             else:
                 listing.skipped.append(Skipped(name, "It is a broken link, or not a plain file."))
     return _unwrapped(listing)
@@ -205,7 +206,7 @@ def _list_path(path: Path) -> Listing:
     if path.suffix.lower() == ".zip":
         return _list_zip(path, path.name)
     listing = Listing(portable_name(path.stem))
-    listing.add(portable_name(path.name), _file_entry(path, path.stat().st_size))
+    listing.add(portable_name(path.name), file_entry(path, path.stat().st_size))
     return listing
 
 

@@ -5,11 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
 
-from tdcore.corpus.files import Entry, Listing, Source, list_files, portable_name
+from tdcore.corpus.files import Entry, Listing, Source, file_entry, list_files, portable_name
 from tdcore.corpus.letters import Skipped
 
 Name = PurePosixPath
@@ -37,15 +35,11 @@ def _children(folder: Path) -> list[Path]:
     return []
 
 
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
-
-
 def _files_in(folder: Path) -> Iterator[tuple[Name, Entry]]:
     for path in _children(folder):
         with suppress(OSError):
             if path.is_file():
-                yield _name(path), Entry(path.stat().st_size, partial(_open, path))
+                yield _name(path), file_entry(path, path.stat().st_size)
 
 
 @dataclass

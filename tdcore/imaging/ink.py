@@ -13,7 +13,9 @@ INK_VERSION = 2
 """Raised whenever `normalise_crop` changes its output. Caches and model files record it."""
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_QUANTILES = np.array([0, 0.08, 0.65, 1])
+_QUANTILES = (0, 0.08, 0.65, 1)
+_ONES = np.ones(SIDE**2, np.float32)
+_TIES = 1e-12 * np.arange(SIDE**2)  # ranks equal greys by place, and quicker than a stable sort
 _LARGE_CROP = 4_000_000
 
 
@@ -53,29 +55,31 @@ def _separate_ink(colour: Floats, grey: Floats) -> Floats:
     along the ground's own hue, so it cancels much of them.
     """
     values = colour.reshape(-1, 3)
+    count = len(values)
+    inked, bare = count // 6 + 1, count * 2 // 5
     for _ in range(2):
-        order = np.argsort(cv2.GaussianBlur(grey, (0, 0), 1), axis=None, kind="stable")
-        ink, ground = values[order[: len(order) // 6 + 1]], values[order[len(order) * 2 // 5 :]]
-        ground_colour = ground.mean(axis=0)
-        ground = ground - ground_colour
-        spread = ground.T @ ground / len(ground)
-        contrast = ground_colour - ink.mean(axis=0)
+        ranked = values.take(
+            np.argsort(cv2.GaussianBlur(grey, (0, 0), 1).ravel() + _TIES[:count]), 0
+        )
+        ground_colour = _ONES[bare:count] @ ranked[bare:] / (count - bare)
+        ground = ranked[bare:] - ground_colour
+        spread = cv2.mulTransposed(ground, True, scale=1 / len(ground))
+        contrast = ground_colour - _ONES[:inked] @ ranked[:inked] / inked
         # Tied to the contrast, the ridge stops rounding noise from deciding the mix.
-        ridge = 0.02 * spread.trace() + 2e-4 * (contrast @ contrast) + 1e-6
-        mix = np.linalg.solve(spread + ridge * np.eye(3, dtype=np.float32), contrast)
-        grey = (values @ mix).reshape(grey.shape)
+        spread.flat[::4] += 0.02 * cv2.trace(spread)[0] + 2e-4 * float(contrast @ contrast) + 1e-6
+        grey = (values @ cv2.solve(spread, contrast[:, None])[1]).reshape(grey.shape)
     return grey
 
 
 def _levels(grey: Floats) -> tuple[float, float]:
     """The values of ink and of ground."""
     ordered = np.sort(grey, axis=None)
-    darkest, ink, ground, lightest = ordered[(_QUANTILES * (grey.size - 1)).astype(int)]
+    darkest, ink, ground, lightest = (ordered.item(int(q * (grey.size - 1))) for q in _QUANTILES)
     if ground - ink >= 0.25 * (ground - darkest) and ground - ink >= 0.1 * (lightest - ink):
-        return float(ink), float(ground)
+        return ink, ground
     # A dot is less ink than the quantiles expect, and a tightly cut heavy stroke is more.
     sparse = ground - darkest > lightest - ground
-    return (float(darkest), float(ground)) if sparse else (float(ink), float(lightest))
+    return (darkest, ground) if sparse else (ink, lightest)
 
 
 def _centred_square(ink: Floats) -> Floats:
@@ -85,9 +89,12 @@ def _centred_square(ink: Floats) -> Floats:
     """
     height, width = ink.shape
     moments = cv2.moments(ink * ink)
-    mass = np.array([moments["m10"], moments["m01"]]) / max(moments["m00"], 1e-9)
-    anchor = 0.6 * mass + 0.4 * np.array([width - 1, height - 1]) / 2
-    move = np.column_stack([np.eye(2), (SIDE - 1) / 2 - anchor])
+    mass = max(moments["m00"], 1e-9)
+    x, y = (
+        (SIDE - 1) / 2 - (0.6 * (moments[name] / mass) + 0.4 * (side - 1) / 2)
+        for name, side in (("m10", width), ("m01", height))
+    )
+    move = np.array([[1, 0, x], [0, 1, y]])
     return np.asarray(cv2.warpAffine(ink, move, (SIDE, SIDE)))
 
 
@@ -111,5 +118,5 @@ def normalise_crop(pixels: Pixels) -> NormalisedCrop:
     ink, ground = _levels(grey)
     # A soft step between the two levels quiets the ground's texture and evens out the ink.
     step = np.tanh(2.5 * ((ground - grey) / max(ground - ink, 1e-9) - 0.5))
-    image = _centred_square(np.clip(0.57 * step + 0.477, 0, 1).astype(np.float32))
-    return NormalisedCrop(np.clip(image, 0, 1), aspect, ground_tone, ink_tone)
+    image = _centred_square((0.57 * step + 0.477).clip(0, 1))
+    return NormalisedCrop(image.clip(0, 1), aspect, ground_tone, ink_tone)

@@ -12,8 +12,11 @@ from tdcore.arrays import Bools, Floats, Labels, Pixels
 THUMBNAIL = 24
 
 _RIM = np.pad(np.zeros((THUMBNAIL - 2,) * 2, bool), 1, constant_values=True).ravel()
-_LEANING, _SUSPECT, _CERTAIN = 0.15, 0.4, 1.0
-_RESEMBLANCE = 0.15
+_LEANING = 0.15
+# The log odds that a crop is the inverse of its fellows: a logistic regression on its rim, shape
+# and tone, fitted on half the papyri of Hell-Char and on tightly cut Latin letters.
+_RIM_WEIGHT, _SHAPE_WEIGHT, _TONE_WEIGHT = 10, 14, 1.7
+_SUSPECT, _CERTAIN = 1.5, 6
 _TINTED = 10
 _REFERENCES, _BATCH = 2000, 4096
 
@@ -32,10 +35,10 @@ def warmth(pixels: Pixels) -> float:
 
 
 def _evidence(thumbnails: Pixels) -> Floats:
-    ordered = np.sort(thumbnails, axis=1).astype(np.float32)
+    ordered = np.sort(thumbnails.astype(np.float32), axis=1)
     tail = int(0.03 * ordered.shape[1])
     tones = ordered[:, [tail, -tail - 1]]
-    sparse = np.ptp(tones, axis=1) < 0.25 * np.ptp(ordered, axis=1)
+    sparse = np.ptp(tones, axis=1) < 0.25 * (ordered[:, -1] - ordered[:, 0])
     dark, light = np.where(sparse[:, None], ordered[:, [0, -1]], tones).T[:, :, None]
     lightness = (thumbnails[:, _RIM] - (dark + light) / 2) / np.maximum(light - dark, 1)
     rim = lightness.clip(-0.5, 0.5)
@@ -57,18 +60,25 @@ def _standardised(thumbnails: Pixels) -> Floats:
     return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-6))
 
 
-def _better_inverted(thumbnails: Pixels, signs: Floats, doubted: Bools, sure: Bools) -> Bools:
-    """Which doubted crops resemble a sure letter much more once they are inverted."""
+def _gain_in_likeness(thumbnails: Pixels, signs: Floats, sure: Bools) -> Floats:
+    """How much more each of the other crops resembles a sure letter once it is inverted."""
     rows = np.flatnonzero(sure)
     rows = rows[:: len(rows) // _REFERENCES + 1]
-    better = np.zeros(len(thumbnails), bool)
-    if len(rows) and doubted.any():
+    gain = np.zeros(len(thumbnails))
+    if len(rows) and not sure.all():
         references = _standardised(thumbnails[rows]) * signs[rows, None]
-        for batch in np.array_split(np.flatnonzero(doubted), doubted.sum() // _BATCH + 1):
+        for batch in np.array_split(np.flatnonzero(~sure), (~sure).sum() // _BATCH + 1):
             match = (_standardised(thumbnails[batch]) * signs[batch, None]) @ references.T
-            best, best_inverted = match.max(axis=1), -match.min(axis=1)
-            better[batch] = (best_inverted > best + _RESEMBLANCE) & (best_inverted > 0.6)
-    return better
+            gain[batch] = -match.min(axis=1) - match.max(axis=1)
+    return gain * len(rows) / (len(rows) + 30)
+
+
+def _gain_in_tone(greys: Floats) -> Floats:
+    """How much better each crop's grey suits the rest of one document's once it is inverted."""
+    usual = np.median(greys)
+    spread = 1.5 * np.median(np.abs(greys - usual)) + 4
+    oddness, inverted = (np.log1p(((each - usual) / spread) ** 2) for each in (greys, 255 - greys))
+    return np.asarray((oddness - inverted).clip(-2, 2) * (len(greys) - 1) / (len(greys) + 3))
 
 
 def find_negatives(
@@ -77,26 +87,24 @@ def find_negatives(
     """Which crops are negatives, and which of the rest may be.
 
     A document is negative if its median crop says so, the more firmly the fewer its crops. A crop
-    goes against its document only if its rim is beyond doubt, or if its shape or its `warmth`
-    agrees with its rim.
+    goes against its document if its rim, shape and tone together leave no doubt, or if its
+    `warmth` agrees with them.
     """
     evidence = negative_evidence(thumbnails)
-    signs = np.ones(len(evidence), np.float32)
-    leaning = np.zeros(len(evidence), bool)
+    greys = np.median(thumbnails[:, ::5], axis=1)
     tints = np.zeros(len(evidence)) if warmths is None else warmths * (np.abs(warmths) > _TINTED)
-    discoloured = np.zeros(len(evidence), bool)
+    signs, tones = np.ones(len(evidence), np.float32), np.zeros(len(evidence))
+    leaning, discoloured = np.zeros((2, len(evidence)), bool)
     _, counts = np.unique(documents, return_counts=True)
-    for rows in np.split(np.argsort(documents, kind="stable"), np.cumsum(counts)[:-1]):
-        if not len(rows):
-            continue
+    for rows in np.split(np.argsort(documents, kind="stable"), np.cumsum(counts))[:-1]:
         median = np.median(evidence[rows])
         if median > _LEANING + 0.6 / np.sqrt(len(rows)):
             signs[rows] = -1
         leaning[rows] = median > _LEANING / 2
         discoloured[rows] = tints[rows] * np.median(tints[rows]) < 0
+        tones[rows] = _gain_in_tone(greys[rows])
     against = evidence * signs
-    misshapen = _better_inverted(thumbnails, signs, against > _LEANING, against < -_LEANING)
-    odd = (against > _CERTAIN) | (misshapen & (against > _SUSPECT)) | (discoloured & (against > 0))
-    negative = (signs < 0) != odd
-    doubted = leaning | (evidence > 2 * _LEANING) | (misshapen & (evidence > _LEANING))
-    return negative, doubted & ~negative
+    shapes = _gain_in_likeness(thumbnails, signs, against < -2 * _LEANING)
+    odds = _RIM_WEIGHT * against + _SHAPE_WEIGHT * shapes + _TONE_WEIGHT * tones
+    negative = (signs < 0) != (odds > np.where(discoloured, 0, _CERTAIN))
+    return negative, (leaning | (signs * odds > _SUSPECT)) & ~negative

@@ -36,6 +36,18 @@ def test_one_microfilm_among_photographs(data_folder):
     assert (negative | doubted)[film].all()
 
 
+@pytest.mark.parametrize("name", ["hell-char", "palit-char", "med-char"])
+def test_lone_grey_negatives_are_inverted_or_named(name, data_folder):
+    corpus = load_dataset(name)
+    small = thumbnails(corpus)
+    turned = np.arange(len(small)) % 23 == 0
+    small[turned] = 255 - small[turned]
+    negative, doubted = find_negatives(small, corpus.column("document"))
+    assert not negative[~turned].any()
+    assert negative[turned].mean() > 0.9
+    assert (negative | doubted)[turned].mean() > 0.99
+
+
 def test_colour_negatives_scattered_among_papyri_are_inverted(data_folder):
     corpus = load_dataset("hell-char")
     crops = [corpus.crop(row) for row in range(0, len(corpus), 40)]
