@@ -18,6 +18,16 @@ from tdcore.models.tangent_model import TangentModelClassifier
 from tdcore.models.tuning import check_choice, check_number
 
 _ROUNDS = 12
+_SPARE_AXES = 8
+"""Subspace iteration finds k directions much sooner if it carries a few more."""
+
+
+def _refine_axes(residuals: Floats, axes: Floats) -> Floats:
+    """Two steps of subspace iteration from `axes` (q, d) towards the leading singular vectors."""
+    reduced = axes
+    for _ in range(2):
+        reduced = np.linalg.qr(residuals @ reduced.T).Q.T @ residuals
+    return principal_tangents(reduced, len(axes))
 
 
 def fit_tangent_model(points: Floats, own: Floats | None, k: int) -> tuple[Floats, Floats]:
@@ -26,17 +36,21 @@ def fit_tangent_model(points: Floats, own: Floats | None, k: int) -> tuple[Float
     With the points' `own` tangents (n, 7, d) the distance is two-sided: each point slides to its
     nearest approach and the model is refitted, until the total distance stops falling.
     """
-    slid, total = points, np.inf
+    centroid = points.mean(axis=0)
+    if own is None:
+        return centroid, principal_tangents(points - centroid, k)
+    residuals, total = points - centroid, np.inf
+    axes = np.random.default_rng(0).standard_normal((k + _SPARE_AXES, len(centroid)), np.float32)
     for _ in range(_ROUNDS):
+        axes = _refine_axes(residuals, axes)
+        along = residuals @ axes[:k].T
+        previous, total = total, float(np.vdot(residuals, residuals) - np.vdot(along, along))
+        if total > 0.995 * previous:
+            break
+        slid = slide_towards(points, own, centroid, axes[:k])
         centroid = slid.mean(axis=0)
         residuals = slid - centroid
-        tangents = principal_tangents(residuals, k)
-        along = residuals @ tangents.T
-        previous, total = total, float(np.vdot(residuals, residuals) - np.vdot(along, along))
-        if own is None or total > 0.995 * previous:
-            break
-        slid = slide_towards(points, own, centroid, tangents)
-    return centroid, tangents
+    return centroid, axes[:k]
 
 
 class HSSClassifier(TangentModelClassifier):

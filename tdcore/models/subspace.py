@@ -53,10 +53,10 @@ def solve_sliding(overlap: Floats, pull: Floats) -> Floats:
 def _slides(X: Floats, own: Floats, centroids: Floats, tangents: Floats) -> tuple[Floats, Floats]:
     count, own_k, size = own.shape
     models, k, _ = tangents.shape
-    flat = own.reshape(count * own_k, size)
-    overlap = (flat @ tangents.reshape(models * k, size).T).reshape(count, own_k, models, k)
-    overlap = overlap.transpose(0, 2, 1, 3)
-    pull = own @ X[:, :, None] - (flat @ centroids.T).reshape(count, own_k, models)
+    planes = np.concatenate([centroids[:, None], tangents], axis=1).reshape(-1, size)
+    products = (own.reshape(-1, size) @ planes.T).reshape(count, own_k, models, 1 + k)
+    overlap = products[..., 1:].transpose(0, 2, 1, 3)
+    pull = own @ X[:, :, None] - products[..., 0]
     along = coordinates(X, centroids, tangents)
     pull = pull.transpose(0, 2, 1) - (overlap @ along[..., None])[..., 0]
     return solve_sliding(overlap, pull), pull

@@ -12,7 +12,7 @@ from tdcore import HSSClassifier, InputError, TDNeuronClassifier
 from tdcore.limits import MAX_CLASSES
 from tdcore.models import files
 from tdcore.models.construction import PATIENCE
-from tdcore.models.subspace import one_sided_distances
+from tdcore.models.subspace import one_sided_distances, slide_towards
 
 EACH = [
     TDNeuronClassifier(4, random_state=0),
@@ -78,6 +78,16 @@ def test_one_sided_hss_is_pca_of_each_class(digits):
         np.testing.assert_allclose(model.centroids_[label], pca.mean_, atol=1e-5)
         agreement = np.abs((model.tangents_[label] * pca.components_).sum(axis=1))
         np.testing.assert_allclose(agreement, 1, atol=1e-3)
+
+
+def test_two_sided_hss_ends_on_the_principal_axes_of_its_slid_letters(digits):
+    X, y = digits[0].astype(np.float32), digits[1]
+    model = HSSClassifier(3).fit(X, y)
+    for label, plane in enumerate(zip(model.centroids_, model.tangents_, strict=True)):
+        own = X[y == label]
+        slid = slide_towards(model.space_.encode(own), model.space_.own_tangents(own), *plane)
+        best = PCA(svd_solver="full").fit(slid).singular_values_[3:] ** 2
+        assert model.transform(own)[:, label].sum() < 1.01 * best.sum()
 
 
 @pytest.mark.parametrize("model", [TDNeuronClassifier(random_state=0), HSSClassifier(sides=1)])
