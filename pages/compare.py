@@ -1,6 +1,7 @@
 """Compare models: Figure 2 and Table 1 of Sona et al., for any corpus and any two models."""
 
 from functools import partial
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,11 @@ from pages.parts.picture_rows import picture_rows
 from pages.parts.sheet import letter_sheet
 from pages.parts.tangent_slider import tangent_slider
 from pages.parts.text import escape
-from tdcore.analysis.comparison import run_trial, size_table
+from tdcore.analysis.comparison import size_table
 from tdcore.figures.curves import size_chart
 from tdcore.figures.models import model_headers, rows_of_models
 from tdcore.models.catalogue import MODELS
-from tdcore.models.tangent_model import TangentModelClassifier
+from tdcore.models.td_neuron import TDNeuronClassifier
 
 show.heading(
     "Compare models",
@@ -30,20 +31,20 @@ with choosers:
     second = model_choice.choose_model("The other", "second", "td-neuron")
     settings = model_choice.choose_settings(sized=True)
 
+names = {settings.title(name): name for name in (first, second)}
 trials = {
-    settings.title(name): jobs.compute(
-        ("trial", letters.digest, settings.key(name)),
-        partial(run_trial, settings.classifier(name), letters, split),
-        f"Training {settings.title(name)}",
-        shared=letters.built_in,
-    )
-    for name in (first, second)
+    title: model_choice.trial_of(name, settings, letters, split) for title, name in names.items()
 }
 drawn = {
     title: trial.classifier
     for title, trial in trials.items()
-    if isinstance(trial.classifier, TangentModelClassifier)
+    if trial.classifier.portraits(trial.classifier.classes_[0])
 }
+for title, name in names.items():
+    if name not in ("hss", "td-neuron"):
+        kind = MODELS[name]
+        picture = kind.drawn or "It keeps the training letters, so it has no centroid to draw."
+        st.markdown(f"**{title}.** {kind.summary} {picture}")
 if drawn:
     figure = st.container()
     shown = model_choice.choose_classes(letters, split, 2, "drawn")
@@ -51,14 +52,10 @@ if drawn:
         rows = rows_of_models(drawn, shown)
         headers = model_headers(max(len(row.pictures) for row in rows) - 1)
         picture_rows(rows, headers, "figure-2", 84, note=letters.credit)
-    if any(len(row.pictures) <= int(settings.n_tangents) for row in rows):
+    if any(trial.tangents in range(int(settings.n_tangents)) for trial in trials.values()):
         st.caption("A short row means that the corpus has too few examples for more tangents.")
-    if settings.features == "strokes":
-        st.caption(model_choice.RENDERING)
+    model_choice.note_features(settings, first, second)
     tangent_slider(drawn, shown[0])
-for name in dict.fromkeys((first, second)):
-    if name not in ("hss", "td-neuron"):
-        st.markdown(f"**{MODELS[name].title}.** {MODELS[name].summary}")
 
 st.subheader("Errors, time and size")
 summary = pd.DataFrame([{"Model": title, **trial.summary()} for title, trial in trials.items()])
@@ -85,9 +82,10 @@ if first != second:
 
 if {first, second} == {"hss", "td-neuron"}:
     st.subheader("What each tangent gains")
+    neuron = cast(TDNeuronClassifier, trials["TD-neuron"].classifier)
     table = jobs.compute(
         ("size table", letters.digest, settings),
-        partial(size_table, settings.neuron(), settings.hss(), letters, split),
+        partial(size_table, neuron, settings.hss(), letters, split),
         "Fitting each number of tangents",
         shared=letters.built_in,
     )

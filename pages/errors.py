@@ -8,7 +8,7 @@ import streamlit as st
 from pages.parts import jobs, model_choice, show
 from pages.parts.errors_cell import choose_cell, explain_letter, on_cell_click
 from pages.parts.sheet import letter_sheet
-from tdcore.analysis.evaluation import evaluate
+from tdcore.analysis.comparison import evaluate_trial
 from tdcore.figures.confusion import confusion_chart
 from tdcore.figures.curves import reject_chart
 
@@ -39,10 +39,11 @@ with choosers:
     name = model_choice.choose_model("Model", "model", "td-neuron", 360)
     settings = model_choice.choose_settings(sized=True)
 
+trial = model_choice.trial_of(name, settings, letters, split)
 evaluation = jobs.compute(
     ("evaluation", letters.digest, settings.key(name)),
-    partial(evaluate, letters, settings.classifier(name), split),
-    f"Training {settings.title(name)}",
+    partial(evaluate_trial, trial, letters, split),
+    "Fitting the reject thresholds",
     shared=letters.built_in,
 )
 matrix, opened = st.columns([6, 5], gap="medium")
@@ -89,12 +90,13 @@ with opened:
         if split.test[at] != linked[0]:
             st.query_params["row"] = str(split.test[at])
         explain_letter(evaluation, outcome, at, letters.images[split.test[at]])
-        if settings.features == "strokes" and name in ("td-neuron", "hss"):
-            st.caption(model_choice.RENDERING)
 with matrix:
     chart = confusion_chart(outcome, (row, column))
     show.figure(chart, "confusion", on_select=on_cell_click, selection_mode="points")
+    model_choice.note_features(settings, name)
 
 st.subheader("The table in full")
-show.table(outcome.table(), "table-2")
+table = outcome.table()
+rates_first = [*table.columns[-3:], *table.columns[:-3]]  # an alphabet is wider than the screen
+show.table(table, "table-2", column_order=rates_first)
 st.caption(f"After Table 2 of Sona, Sperduti and Starita. {model_choice.scored_on(letters, split)}")

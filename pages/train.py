@@ -9,7 +9,8 @@ from pages.parts.components import component
 from pages.parts.picture_rows import picture_rows
 from pages.parts.text import escape
 from pages.parts.train_player import PACES, TICK, player_for
-from tdcore.analysis.watching import Frame, watch_training
+from tdcore.analysis.recogniser import with_reject_rule
+from tdcore.analysis.watching import Frame, Painter, watch_training
 from tdcore.figures.curves import training_chart
 from tdcore.figures.models import learning_row, model_headers
 from tdcore.figures.style import plotly_template
@@ -31,7 +32,7 @@ with choosers:
 
 key = ("training", letters.digest, settings)
 neuron = settings.neuron()
-run = jobs.stream(key, lambda: watch_training(neuron, letters), shared=letters.built_in)
+run = jobs.stream(key, lambda: watch_training(neuron, letters, split), shared=letters.built_in)
 player = player_for(key, run)
 was_playing = player.playing
 
@@ -45,6 +46,20 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.button("Stop", on_click=player.stop, disabled=run.finished or player.at_end)
     st.button("Start over", on_click=player.restart, type="tertiary")
     scrubber = st.container(height=44, border=False, vertical_alignment="center")
+
+
+def offer_model(painter: Painter) -> None:
+    """The finished model as a file. Its reject thresholds take a second run, made on request."""
+    wanted = (*key, "file")
+    if jobs.is_known(wanted, letters.built_in) or st.button("Make a model file"):
+        data = jobs.compute(
+            wanted,
+            lambda progress: with_reject_rule(painter.neuron, painter.letters, progress).to_bytes(),
+            "Fitting the reject thresholds",
+            letters.built_in,
+        )
+        st.download_button("Download the model", data, "td-neuron.tdmodel", on_click="ignore")
+        st.caption("`tdcore classify td-neuron.tdmodel FOLDER` reads new letters with it.")
 
 
 def status(frame: Frame) -> str:
@@ -129,6 +144,7 @@ def stage() -> None:
 st.html("<style>.st-key-stage [data-stale] { opacity: 1 !important; }</style>")
 with st.container(key="stage"):
     stage()
+saving = st.container(horizontal=True, vertical_alignment="center")
 st.caption(
     "The loss is what the optimiser lowers. "
     + (
@@ -137,8 +153,8 @@ st.caption(
         else "Held-out letters, with distorted copies to make the test harder, are kept from it "
         "and decide when to stop. "
     )
-    + (model_choice.RENDERING if settings.features == "strokes" else "")
 )
+model_choice.note_features(settings, "td-neuron")
 st.page_link("pages/compare.py", label="Next: compare the result with HSS")
 with st.expander("The equations"):
     st.markdown("A neuron's distance to a letter $I$, for centroid $W$ and tangents $T_i$, is")
@@ -148,3 +164,6 @@ with st.expander("The equations"):
         r"its own class and 0 for the rest. The competitive loss is the cross-entropy of "
         r"$\mathrm{softmax}(-\beta \log net)$ over the classes."
     )
+if not player.playing and run.frames[-1].test_accuracy is not None:
+    with saving:
+        offer_model(run.frames[-1].painter)

@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.parts import corpora, jobs
 from pages.parts.text import escape
+from tdcore.analysis.comparison import Trial, run_trial
 from tdcore.analysis.validation import Split, default_split
 from tdcore.corpus.letters import Corpus
 from tdcore.errors import InputError
@@ -20,7 +21,11 @@ from tdcore.models.settings import build_classifier
 from tdcore.models.td_neuron import TDNeuronClassifier
 from tdcore.progress import Progress
 
-RENDERING = "On stroke directions the pictures are renderings of the model, not the model itself."
+_FEATURE_NOTES = {
+    "pixels": "On pixels the pictures are the model itself. Stroke directions, under Settings, "
+    "read more accurately.",
+    "strokes": "On stroke directions the pictures are renderings, not the model itself.",
+}
 _FEW_TESTED = 30
 
 
@@ -150,6 +155,22 @@ def choose_classes(letters: Corpus, split: Split, count: int, key: str) -> list[
         "Letters shown", classes.tolist(), usual, max_selections=12, key=key, bind="query-params"
     )
     return chosen or usual
+
+
+def trial_of(name: str, settings: Settings, letters: Corpus, split: Split) -> Trial:
+    """A model trained and tested on the split, once for all the pages."""
+    return jobs.compute(
+        ("trial", letters.digest, settings.key(name)),
+        partial(run_trial, settings.classifier(name), letters, split),
+        f"Training {settings.title(name)}",
+        shared=letters.built_in,
+    )
+
+
+def note_features(settings: Settings, *names: str) -> None:
+    """Say what the TD-neuron and HSS are looking at, if either is among these models."""
+    if {"td-neuron", "hss"} & set(names):
+        st.caption(_FEATURE_NOTES[settings.features])
 
 
 def scored_on(corpus: Corpus, split: Split) -> str:

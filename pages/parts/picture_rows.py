@@ -53,8 +53,15 @@ def picture_rows(
     columns = f"grid-template-columns: fit-content(9rem) repeat({len(shown)}, minmax(0, {size}px))"
     with st.container(gap="xxsmall", key=f"rows-{name}"):
         st.html(f'{_STYLE}<div class="picture-rows" style="{columns}">{"".join(cells)}</div>')
+        row_downloads(rows, headers, name, note)
 
-        def file(kind: str) -> bytes:
-            return figure_bytes(rows_figure(rows, headers, note), kind)
 
-        show.downloads(name, {kind: partial(file, kind) for kind in MEDIA_TYPES})
+def row_downloads(
+    rows: Sequence[PictureRow], headers: Sequence[str], name: str, note: str = ""
+) -> None:
+    """Offer the rows as a figure for print."""
+
+    def file(kind: str) -> bytes:
+        return figure_bytes(rows_figure(rows, headers, note), kind)
+
+    show.downloads(name, {kind: partial(file, kind) for kind in MEDIA_TYPES})

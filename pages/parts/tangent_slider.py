@@ -2,22 +2,21 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import streamlit as st
 
 from pages.parts.picture_rows import picture_rows
 from tdcore.analysis.naming import name_change
-from tdcore.figures.models import PictureRow
+from tdcore.figures.models import PictureRow, matched_portraits
 from tdcore.figures.pictures import ink_picture, signed_picture
-from tdcore.models.tangent_model import TangentModelClassifier
+from tdcore.models.base import DistanceClassifier
 
 _SIZE = 150
 
 
 @st.fragment
-def tangent_slider(models: Mapping[str, TangentModelClassifier], first: str) -> None:
+def tangent_slider(models: Mapping[str, DistanceClassifier], first: str) -> None:
     """Show one class of each model, moved along the chosen tangent, and name the change."""
-    count = min(model.tangents_.shape[1] for model in models.values())
+    count = min(len(model.portraits(first)[0]) - 1 for model in models.values())
     if count == 0:
         return
     st.subheader("Move a letter along a tangent")
@@ -40,8 +39,7 @@ def tangent_slider(models: Mapping[str, TangentModelClassifier], first: str) -> 
             help="In standard deviations: most real letters lie between -2 and 2.",
         )
     rows = []
-    for title, model in models.items():
-        own = model.pictures()[np.argmax(model.classes_[model.owners_] == label)]
+    for title, (own, *_) in matched_portraits(models, label).items():
         centroid, tangent = own[0], own[number]
         change = name_change(centroid, amount * tangent if amount else tangent)
         words = " and ".join(change.in_words()) if amount else ""

@@ -2,16 +2,22 @@
 
 import time
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from tdcore.analysis.evaluation import outcome_of
-from tdcore.analysis.recogniser import fit_classifier, read_costs, threshold_splits
-from tdcore.analysis.rejection import fit_reject_rule
+from tdcore.analysis.evaluation import Evaluation, outcome_of
+from tdcore.analysis.recogniser import (
+    fit_classifier,
+    read_costs,
+    threshold_splits,
+    with_reject_rule,
+)
+from tdcore.analysis.rejection import RejectRule, fit_reject_rule
 from tdcore.analysis.validation import Split
-from tdcore.arrays import Labels
+from tdcore.arrays import Floats, Labels
 from tdcore.corpus.letters import Corpus
 from tdcore.models import files
 from tdcore.models.base import DistanceClassifier
@@ -26,22 +32,39 @@ class Trial:
     """A classifier fitted on one side of a split, and its answers on the other."""
 
     classifier: DistanceClassifier
-    predicted: Labels
-    error: float
-    """In per cent, with nothing rejected."""
+    labels: Labels
+    costs: Floats
     fit_seconds: float
     read_seconds: float
-    file_bytes: int
+
+    @property
+    def predicted(self) -> Labels:
+        """The nearest class of each test letter."""
+        return self.classifier.classes_[self.costs.argmin(axis=1)]
+
+    @property
+    def error(self) -> float:
+        """In per cent, with nothing rejected."""
+        return 100 * float(np.mean(self.predicted != self.labels))
+
+    @property
+    def tangents(self) -> int | None:
+        """How many each model has, for the TD-neuron and HSS."""
+        model = self.classifier
+        return model.tangents_.shape[1] if isinstance(model, TangentModelClassifier) else None
+
+    @cached_property
+    def file_bytes(self) -> int:
+        """The size of the classifier in a model file."""
+        return len(files.to_bytes(self.classifier))
 
     def summary(self) -> dict[str, float | None]:
         """A row for a table of trials."""
-        model = self.classifier
-        tangents = model.tangents_.shape[1] if isinstance(model, TangentModelClassifier) else None
         return {
             "% wrong": round(self.error, 2),
             "Training, s": round(self.fit_seconds, 2),
-            "Reading 1,000 letters, ms": round(1e6 * self.read_seconds / len(self.predicted), 1),
-            "Tangents": tangents,
+            "Reading 1,000 letters, ms": round(1e6 * self.read_seconds / len(self.labels), 1),
+            "Tangents": self.tangents,
             "File, kB": round(self.file_bytes / 1000),
         }
 
@@ -54,12 +77,39 @@ def run_trial(
     start = time.perf_counter()
     fitted = fit_classifier(classifier, training, part(progress, 0, 0.8))
     middle = time.perf_counter()
-    predicted = fitted.classes_[read_costs(fitted, images, part(progress, 0.8, 1)).argmin(axis=1)]
-    end = time.perf_counter()
-    error = 100 * float(np.mean(predicted != corpus.labels[split.test]))
-    return Trial(
-        fitted, predicted, error, middle - start, end - middle, len(files.to_bytes(fitted))
+    costs = read_costs(fitted, images, part(progress, 0.8, 1))
+    seconds = middle - start, time.perf_counter() - middle
+    return Trial(fitted, corpus.labels[split.test], costs, *seconds)
+
+
+def evaluate_trial(
+    trial: Trial, corpus: Corpus, split: Split, progress: Progress = silent
+) -> Evaluation:
+    """What `evaluate` gives, without training the trial's classifier again."""
+    recogniser = with_reject_rule(trial.classifier, corpus.take(split.train), progress)
+    return Evaluation(recogniser, split, trial.labels, trial.costs)
+
+
+def _family_rules(
+    neuron: TDNeuronClassifier, training: Corpus, progress: Progress
+) -> list[RejectRule]:
+    """A rule for each member of a fitted neuron's family, from a run that holds letters out."""
+    classes, family = neuron.classes_, neuron.family()
+    inner = next(iter(threshold_splits(training)), None)
+    if inner is None:
+        return [fit_reject_rule(np.empty((0, len(classes))), np.arange(0))] * len(family)
+    twins = fit_classifier(family[-1], training.take(inner.train), progress).family()
+    images, codes = (
+        training.images[inner.test],
+        np.searchsorted(classes, training.labels[inner.test]),
     )
+    rules = []
+    for twin in twins:
+        costs = np.full((len(codes), len(classes)), np.inf, np.float32)
+        costs[:, np.searchsorted(classes, twin.classes_)] = twin.costs(images)
+        rules.append(fit_reject_rule(costs, codes))
+    # Fewer letters may support fewer tangents.
+    return rules + rules[-1:] * (len(family) - len(rules))
 
 
 def size_table(
@@ -69,38 +119,20 @@ def size_table(
     split: Split,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """Table 1: per cent correct, rejected and wrong with 0 to `neuron.n_tangents` tangents.
+    """Table 1: per cent correct, rejected and wrong with 0, 1, 2, ... tangents.
 
-    The TD-neuron's rows come from one construction, without the joint pass, and its thresholds
-    from a second that holds letters out. HSS is fitted anew for each row and rejects nothing.
+    The TD-neuron's rows are the family of `neuron`, which has been fitted to the split's training
+    side. HSS is fitted anew for each row and rejects nothing.
     """
-    neuron = clone(neuron).set_params(polish=False)
-    training = corpus.take(split.train)
+    training, family = corpus.take(split.train), neuron.family()
     images, labels = corpus.images[split.test], corpus.labels[split.test]
-    family = _family(neuron, training, part(progress, 0, 0.15))
-    inner = next(iter(threshold_splits(training)), None)
-    rehearsal = (
-        _family(neuron, training.take(inner.train), part(progress, 0.15, 0.3)) if inner else []
-    )
-    rows = []
-    for size, member in enumerate(family):
-        held = np.empty((0, len(member.classes_)), np.float32)
-        codes = np.arange(0)
-        if inner:
-            twin = rehearsal[min(size, len(rehearsal) - 1)]
-            held = np.full((len(inner.test), len(member.classes_)), np.inf, np.float32)
-            held[:, np.searchsorted(member.classes_, twin.classes_)] = twin.costs(
-                training.images[inner.test]
-            )
-            codes = np.searchsorted(member.classes_, training.labels[inner.test])
-        outcome = outcome_of(
-            member.classes_, labels, member.costs(images), fit_reject_rule(held, codes)
-        )
-        stretch = part(
-            progress, 0.3 + 0.7 * size / len(family), 0.3 + 0.7 * (size + 1) / len(family)
-        )
-        hss_error = run_trial(clone(hss).set_params(n_tangents=size), corpus, split, stretch).error
-        rates = outcome.rates()
+    rules = _family_rules(neuron, training, part(progress, 0, 0.2))
+    marks, rows = np.linspace(0.2, 1, len(family) + 1), []
+    for size, (member, rule) in enumerate(zip(family, rules, strict=True)):
+        outcome = outcome_of(member.classes_, labels, member.costs(images), rule)
+        sized = clone(hss).set_params(n_tangents=size)
+        fitted = fit_classifier(sized, training, part(progress, *marks[size : size + 2]))
+        hss_error, rates = 100 * (1 - fitted.score(images, labels)), outcome.rates()
         rows.append(
             {
                 "Tangents": size,
@@ -113,9 +145,3 @@ def size_table(
             }
         )
     return pd.DataFrame(rows).round(2)
-
-
-def _family(
-    neuron: TDNeuronClassifier, corpus: Corpus, progress: Progress
-) -> list[TDNeuronClassifier]:
-    return fit_classifier(neuron, corpus, progress).family()

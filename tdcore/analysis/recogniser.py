@@ -1,7 +1,7 @@
 """A trained classifier with all that it needs to read new crops: what a model file holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -63,12 +63,6 @@ def threshold_splits(corpus: Corpus) -> Sequence[Split]:
     return splits[: min(2, int(np.searchsorted(held, _ENOUGH_HELD_OUT)) + 1)]
 
 
-def rule_from(costs: Floats, corpus: Corpus) -> RejectRule:
-    """The reject rule for a corpus's held-out costs, which are NaN for letters not held out."""
-    tested = ~np.isnan(costs[:, 0])
-    return fit_reject_rule(costs[tested], np.unique(corpus.labels, return_inverse=True)[1][tested])
-
-
 @files.storable
 @dataclass(frozen=True, eq=False)
 class Recogniser:
@@ -128,10 +122,21 @@ class Recogniser:
         return loaded
 
 
+def with_reject_rule(
+    fitted: DistanceClassifier, letters: Corpus, progress: Progress = silent
+) -> Recogniser:
+    """Complete a classifier fitted to these letters. Thresholds come from fits that omit some."""
+    costs = held_out_costs(fitted.settled(), letters, threshold_splits(letters), progress)
+    tested = ~np.isnan(costs[:, 0])
+    rule = fit_reject_rule(costs[tested], np.searchsorted(fitted.classes_, letters.labels[tested]))
+    about = (letters.name, letters.digest, letters.credit, letters.simulated, INK_VERSION)
+    return Recogniser(fitted, rule, *about)
+
+
 def train_recogniser(
     corpus: Corpus, classifier: DistanceClassifier | None = None, progress: Progress = silent
 ) -> Recogniser:
-    """Train on a corpus's labelled letters. Thresholds come from fits that held some out."""
+    """Train on a corpus's labelled letters."""
     letters = corpus.labelled()
     if len(letters) == 0:
         raise InputError(
@@ -140,8 +145,5 @@ def train_recogniser(
         )
     classifier = default_classifier() if classifier is None else classifier
     fitted = fit_classifier(classifier, letters, part(progress, 0, 0.55))
-    costs = held_out_costs(
-        fitted.settled(), letters, threshold_splits(letters), part(progress, 0.55, 1)
-    )
-    about = (corpus.name, corpus.digest, corpus.credit, corpus.simulated, INK_VERSION)
-    return Recogniser(fitted, rule_from(costs, letters), *about)
+    recogniser = with_reject_rule(fitted, letters, part(progress, 0.55, 1))
+    return replace(recogniser, corpus_digest=corpus.digest)

@@ -1,7 +1,6 @@
 """What each covariance structure assumes, costs and gains, with one Gaussian a class."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,8 +11,7 @@ from tdcore.analysis.validation import default_split
 from tdcore.arrays import Floats
 from tdcore.corpus.letters import Corpus
 from tdcore.imaging.ink import resize_images
-from tdcore.models.band import solve_band
-from tdcore.models.covariances import STRUCTURES, Covariance, N1Covariance, N2Covariance
+from tdcore.models.covariances import STRUCTURES, BandCovariance, Covariance
 from tdcore.models.density import mean_variance
 from tdcore.progress import Progress, silent
 
@@ -24,28 +22,8 @@ EXAMPLES = "Examples a class"
 LIKELIHOOD = "Held-out log likelihood a pixel"
 ERROR = "% wrong"
 
-
-def _stopping_at(tolerance: float) -> list[type[Covariance]]:
-    """The five structures, with the bands' sweeps ended sooner than a classifier's."""
-
-    class QuickN1(N1Covariance):
-        @classmethod
-        def _constrain(cls, sample: Floats, shape: tuple[int, ...]) -> Floats:
-            return solve_band(sample, shape, cls.offsets, tolerance).matrix
-
-    class QuickN2(QuickN1):
-        title, assumption, offsets = (
-            N2Covariance.title,
-            N2Covariance.assumption,
-            N2Covariance.offsets,
-        )
-
-    quick: dict[str, type[Covariance]] = {"n1": QuickN1, "n2": QuickN2}
-    return list((STRUCTURES | quick).values())
-
-
 # A likelihood settles long before the inverse is clean enough off its band to be drawn.
-_TO_DRAW, _TO_SCORE = _stopping_at(1e-5), _stopping_at(5e-3)
+_TO_DRAW, _TO_SCORE = 1e-4, 5e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,21 +100,21 @@ class ClassGaussians:
 
 
 def fit_gaussians(
-    material: Material,
-    label: str,
-    count: int,
-    floor: float,
-    structures: Sequence[type[Covariance]] = _TO_DRAW,
+    material: Material, label: str, count: int, floor: float, tolerance: float = _TO_DRAW
 ) -> ClassGaussians:
-    """Estimate all five structures from up to `count` letters of one class."""
+    """Estimate all five structures from up to `count` letters of one class.
+
+    The bands' sweeps end at `tolerance`, which is sooner than a classifier's.
+    """
     letters = material.training[label][:count]
     mean = letters.mean(axis=0)
     residuals = (letters - mean).reshape(len(letters), -1)
     covariances, seconds = {}, {}
-    for structure in structures:
+    for structure in STRUCTURES.values():
+        options = {"tolerance": tolerance} if issubclass(structure, BandCovariance) else {}
         start = time.perf_counter()
         covariances[structure.title] = structure.estimate(
-            residuals, mean, floor * material.variance
+            residuals, mean, floor * material.variance, **options
         )
         seconds[structure.title] = time.perf_counter() - start
     return ClassGaussians(letters, mean, covariances, seconds)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.base import clone
 
-from tdcore.analysis.validation import default_split, letter_groups
+from tdcore.analysis.validation import Split, letter_groups
 from tdcore.arrays import Floats
 from tdcore.corpus.letters import Corpus
-from tdcore.models import drawing
 from tdcore.models.construction import Snapshot
+from tdcore.models.drawing import MOST_DRAWN_FROM
 from tdcore.models.td_neuron import TDNeuronClassifier
 
 
@@ -18,7 +18,7 @@ class Painter:
     """Draws the neurons of a run in progress, with the help of each class's training letters."""
 
     def __init__(self, neuron: TDNeuronClassifier, letters: Corpus) -> None:
-        self.letters, self._neuron = letters, neuron
+        self.letters, self.neuron = letters, neuron
         self._own: dict[str, tuple[Floats, Floats]] = {}
 
     def examples(self, label: str) -> Floats:
@@ -29,17 +29,14 @@ class Painter:
     def pictures(self, snapshot: Snapshot, labels: Sequence[str]) -> Floats:
         """The neurons of these classes, (classes, 1 + k, h, w)."""
         tangents, drawn = snapshot.tangents, []
-        for label, code in zip(labels, np.searchsorted(self._neuron.classes_, labels), strict=True):
+        for label, code in zip(labels, np.searchsorted(self.neuron.classes_, labels), strict=True):
             if label not in self._own:
-                images = self.letters.images[np.flatnonzero(self.letters.labels == label)[:600]]
-                self._own[label] = self._neuron.space_.encode(images), images
-            points, images = self._own[label]
+                rows = np.flatnonzero(self.letters.labels == label)[:MOST_DRAWN_FROM]
+                images = self.letters.images[rows]
+                self._own[label] = self.neuron.space_.encode(images), images
             model = snapshot.centroids[code], tangents[code]
-            if self._neuron.features == "pixels":
-                drawn.append(drawing.pixel_pictures(*model, drawing.spreads(points, model[1])))
-            else:
-                drawn.append(drawing.render(*model, points, images))
-        return drawing.stack(drawn, self.letters.images.shape[1:])
+            drawn.append(self.neuron.space_.portray(*model, *self._own[label]))
+        return np.reshape(drawn, (len(labels), -1, *self.letters.images.shape[1:]))
 
 
 @dataclass(frozen=True)
@@ -52,16 +49,14 @@ class Frame:
     stop_reason: str = ""
     """Why the construction stopped, once it has."""
     test_accuracy: float | None = None
-    """Only in the last frame: on the letters that `split` kept out of the whole run."""
-    split: str = ""
+    """Only in the last frame: on the letters that were kept out of the whole run."""
 
 
-def watch_training(neuron: TDNeuronClassifier, corpus: Corpus) -> Iterator[Frame]:
-    """Train on the default split of a labelled corpus, and yield a frame for each step."""
-    split = default_split(corpus)
+def watch_training(neuron: TDNeuronClassifier, corpus: Corpus, split: Split) -> Iterator[Frame]:
+    """Train on one side of a split, and yield a frame for each step."""
     letters, neuron = corpus.take(split.train), clone(neuron)
     painter = Painter(neuron, letters)
-    steps = neuron.fit_steps(letters.images, letters.labels, letter_groups(letters))
+    steps = neuron.fit_steps(letters.images, letters.labels, letter_groups(corpus)[split.train])
     for number, snapshot in enumerate(steps):
         assert isinstance(snapshot, Snapshot)
         frame = Frame(number, snapshot, painter, getattr(neuron, "stop_reason_", ""))
@@ -72,5 +67,4 @@ def watch_training(neuron: TDNeuronClassifier, corpus: Corpus) -> Iterator[Frame
         snapshot=replace(frame.snapshot, frozen=neuron.tangents_, moving=neuron.tangents_[:, :0]),
         stop_reason=neuron.stop_reason_,
         test_accuracy=neuron.score(corpus.images[split.test], corpus.labels[split.test]),
-        split=split.description,
     )

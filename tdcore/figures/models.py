@@ -17,7 +17,7 @@ from tdcore.figures.style import MUTED, RULE, new_figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from tdcore.models.tangent_model import TangentModelClassifier
+    from tdcore.models.base import DistanceClassifier
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +49,37 @@ def model_headers(n_tangents: int) -> list[str]:
     return ["Centroid", *(f"Tangent {number + 1}" for number in range(n_tangents))]
 
 
+def matched_portraits(
+    models: Mapping[str, DistanceClassifier], label: object
+) -> dict[str, list[Floats]]:
+    """Each named classifier's pictures of one class.
+
+    A tangent's sign is arbitrary, so each is turned to agree with its like in the first picture.
+    """
+    drawn, first = {}, None
+    for name, model in models.items():
+        known = model.classes_[model.classes_.astype(str) == str(label)]
+        drawn[name] = model.portraits(known[0]) if len(known) else []
+        if not drawn[name]:
+            raise InputError(f"{name} has no model of class {label} that can be drawn.")
+        first = drawn[name][0] if first is None else first
+        for own in drawn[name]:
+            count = min(len(own), len(first))
+            if own.shape[1:] == first.shape[1:]:
+                own[1:count][(own[1:count] * first[1:count]).sum(axis=(1, 2)) < 0] *= -1
+    return drawn
+
+
 def rows_of_models(
-    models: Mapping[str, TangentModelClassifier], labels: Sequence[object]
+    models: Mapping[str, DistanceClassifier], labels: Sequence[object]
 ) -> list[PictureRow]:
     """For each of these classes, a row from each named classifier."""
-    rows = []
-    drawn = {name: model.pictures() for name, model in models.items()}
-    for label in labels:
-        for name, model in models.items():
-            own = drawn[name][model.classes_[model.owners_].astype(str) == str(label)]
-            if len(own) == 0 or own.ndim != 4:
-                raise InputError(f"{name} has no model of class {label} trained on images.")
-            rows += [model_row(f"{label} · {name}", pictures) for pictures in own]
-    return rows
+    return [
+        model_row(f"{label} · {name}", pictures)
+        for label in labels
+        for name, own in matched_portraits(models, label).items()
+        for pictures in own
+    ]
 
 
 def rows_figure(rows: Sequence[PictureRow], headers: Sequence[str], note: str = "") -> Figure:
@@ -85,7 +103,7 @@ def rows_figure(rows: Sequence[PictureRow], headers: Sequence[str], note: str = 
     return figure
 
 
-def models_figure(models: Mapping[str, TangentModelClassifier], labels: Sequence[object]) -> Figure:
+def models_figure(models: Mapping[str, DistanceClassifier], labels: Sequence[object]) -> Figure:
     """Figure 2: each class under each named classifier, centroid first, each tangent named."""
     rows = rows_of_models(models, labels)
     return rows_figure(rows, model_headers(max(len(row.pictures) for row in rows) - 1))

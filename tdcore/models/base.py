@@ -61,6 +61,8 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
     classes_: Labels
     input_shape_: tuple[int, ...]
     n_features_in_: int
+    portraits_: Floats | None = None
+    """Kept by a fit that can draw each class as a centre and directions: (classes, 1 + k, h, w)."""
 
     def _needs_geometry(self) -> bool:
         """Whether the input must be (n, h, w)."""
@@ -77,6 +79,9 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
     def _nearest_images(self, X: Floats, codes: Ints) -> Floats | None:
         """The point of class `codes[i]` that is nearest to `X[i]`, if it can be drawn."""
         return None
+
+    def _portraits(self, code: int) -> list[Floats]:
+        return [] if self.portraits_ is None else [self.portraits_[code].astype(np.float32)]
 
     def fit_steps(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None
@@ -120,7 +125,7 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
 
     def _chosen(self, setting: str) -> object:
         """What the fit chose for a setting that was left at "auto"."""
-        return self.view_.aligned if setting == "align" else getattr(self, f"{setting}_")
+        return getattr(self, f"{setting}_")
 
     def settled(self) -> Self:
         """An unfitted copy with each "auto" setting fixed at what this fit chose.
@@ -158,13 +163,25 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
         nearest = self.transform(X).argmin(axis=1)
         return self.classes_[nearest]
 
-    def nearest_images(self, X: ArrayLike, labels: ArrayLike) -> Floats | None:
-        """For each image, the nearest point on the model of its label; None if not drawable."""
-        values, wanted = self._checked(X), np.asarray(labels)
-        unknown = np.setdiff1d(wanted, self.classes_)
+    def _codes_of(self, labels: ArrayLike) -> Ints:
+        unknown = np.setdiff1d(labels, self.classes_)
         if unknown.size:
             raise InputError(f"The model has no class {unknown[0]}.")
-        nearest = self._nearest_images(values, np.searchsorted(self.classes_, wanted))
+        return np.searchsorted(self.classes_, np.asarray(labels))
+
+    def portraits(self, label: Any) -> list[Floats]:
+        """Each model of a class as (1 + k, h, w): its centre, then a spread along each direction.
+
+        Empty if the classifier has no such model, or was fitted to flat rows.
+        """
+        check_is_fitted(self)
+        code = int(self._codes_of([label])[0])
+        return self._portraits(code) if len(self.input_shape_) == 2 else []
+
+    def nearest_images(self, X: ArrayLike, labels: ArrayLike) -> Floats | None:
+        """For each image, the nearest point on the model of its label; None if not drawable."""
+        values = self._checked(X)
+        nearest = self._nearest_images(values, self._codes_of(labels))
         return None if nearest is None else nearest.reshape(values.shape)
 
     def __sklearn_tags__(self) -> Any:

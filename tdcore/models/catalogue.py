@@ -18,6 +18,8 @@ class ModelKind:
     title: str
     summary: str
     build: Callable[[], "DistanceClassifier"]
+    drawn: str = ""
+    """What its portraits show, where they are not the whole model."""
 
 
 def _build(name: str, **settings: object) -> "DistanceClassifier":
@@ -32,6 +34,8 @@ def _kernel(covariance: str, words: str) -> ModelKind:
         partial(_build, "KernelDensityClassifier", covariance=covariance),
     )
 
+
+_ONE_GAUSSIAN = "The picture is its most central Gaussian, with Simard's tangents of that centre."
 
 MODELS: dict[str, ModelKind] = {
     "td-neuron": ModelKind(
@@ -68,20 +72,24 @@ MODELS: dict[str, ModelKind] = {
         "Gaussian mixture, tangents",
         "Several Gaussians for each class, compared with a letter by tangent distance.",
         partial(_build, "MixtureDensityClassifier"),
+        _ONE_GAUSSIAN,
     ),
     "mixture-virtual": ModelKind(
         "Gaussian mixture, tangents and virtual data",
         "The tangent mixture, with every letter also shifted a pixel each way.",
         partial(_build, "MixtureDensityClassifier", virtual=True),
+        _ONE_GAUSSIAN,
     ),
     "diabolo": ModelKind(
         "Diabolo",
         "A small network for each class that redraws a letter; the best redrawing wins.",
         partial(_build, "DiaboloClassifier"),
+        "The picture is its mean redrawing, and what its strongest hidden units add to that.",
     ),
     "td-network": ModelKind(
         "TD network",
         "A layer of TD-neurons, trained together with a network that reads their outputs.",
         partial(_build, "TDNetworkClassifier"),
+        "The picture is a rendering of the neuron that answers for most of the class.",
     ),
 }

@@ -54,25 +54,21 @@ class Copier:
             out[at : at + _CHUNK] = self._space.encode(distort(images, self._rng, strength))
         return out
 
-    def _room(self, rows: Ints, total: int, thrifty: bool = False) -> tuple[Floats, Ints]:
-        """An array of these letters with room for their copies, and each row's source.
+    def _with_copies(self, rows: Ints, total: int) -> Ints:
+        """These letters, and then the source of each of their copies, shuffled."""
+        copied = self.sources(rows, min(total, _MOST_VALUES // self._originals.shape[1]))
+        return np.concatenate([rows, self._rng.permutation(copied)])
 
-        If `thrifty`, a large one is kept at half precision.
+    def sample(self, *parts: tuple[Ints, int]) -> tuple[Floats, list[Ints]]:
+        """The points of several parts in one array, and each part's sources.
+
+        A part names some letters and a total: the letters come first, then copies up to it.
         """
-        size = self._originals.shape[1]
-        copied = self.sources(rows, min(total, _MOST_VALUES // size))
-        sources = np.concatenate([rows, self._rng.permutation(copied)])
-        halved = thrifty and len(copied) > 0 and len(sources) * size > _MOST_VALUES // 4
-        points = np.empty((len(sources), size), np.float16 if halved else np.float32)
-        for at in range(0, len(rows), _CHUNK):
-            chunk = rows[at : at + _CHUNK]
-            points[at : at + len(chunk)] = self._originals[chunk]
-        return points, sources
-
-    def sample(self, rows: Ints, total: int) -> tuple[Floats, Ints]:
-        """These letters and then their copies, about `total` points, and the source of each."""
-        points, sources = self._room(rows, total)
-        self.points(sources[len(rows) :], points[len(rows) :])
+        sources = [self._with_copies(rows, total) for rows, total in parts]
+        points, start = self._originals[np.concatenate(sources)], 0
+        for (rows, _), own in zip(parts, sources, strict=True):
+            self.points(own[len(rows) :], points[start + len(rows) : start + len(own)])
+            start += len(own)
         return points, sources
 
     def batches(self) -> tuple[Iterator[tuple[Floats, Ints]], int]:
@@ -84,7 +80,10 @@ class Copier:
         # More pixels need more copies; stroke directions gain from copies for much longer.
         on_pixels = max(16_000, min(40 * size, 5 * len(self._X), 40_000))
         total = on_pixels if self._on_pixels else 100_000
-        points, sources = self._room(np.arange(len(self._X)), total, thrifty=True)
+        sources = self._with_copies(np.arange(len(self._X)), total)
+        halved = len(sources) > len(self._X) and len(sources) * size > _MOST_VALUES // 4
+        points = np.empty((len(sources), size), np.float16 if halved else np.float32)
+        points[: len(self._X)] = self._originals
 
         def draw() -> Iterator[tuple[Floats, Ints]]:
             made = len(self._X)

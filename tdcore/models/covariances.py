@@ -21,12 +21,17 @@ TANGENT_SIGMA = 0.6
 """The width in pixels of the derivative from which the densities take Simard's tangents."""
 
 
+def _sample_covariance(residuals: Floats, floor: float) -> Floats:
+    exact = residuals.astype(np.float64)
+    return exact.T @ exact / len(exact) + floor * np.eye(exact.shape[1])
+
+
 class Covariance(ABC):
     """A positive definite matrix, held as the linear map that whitens it."""
 
     title: ClassVar[str]
     assumption: ClassVar[str]
-    needs_geometry: ClassVar[bool] = True
+    needs_geometry: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod
@@ -78,7 +83,6 @@ class DiagonalCovariance(Covariance):
 
     title = "Diagonal"
     assumption = "Every pixel varies on its own."
-    needs_geometry = False
 
     variances: Floats
 
@@ -109,20 +113,16 @@ class FullCovariance(Covariance):
 
     title = "Full"
     assumption = "Any two pixels may vary together."
-    needs_geometry = False
 
     whitener: Floats
 
     @classmethod
-    def _constrain(cls, sample: Floats, shape: tuple[int, ...]) -> Floats:
-        return sample
+    def _of(cls, matrix: Floats, dtype: np.dtype) -> Self:
+        return cls(solve_triangular(cholesky(matrix), np.eye(len(matrix))).astype(dtype))
 
     @classmethod
     def estimate(cls, residuals: Floats, centre: Floats, floor: float) -> Self:
-        exact, identity = residuals.astype(np.float64), np.eye(centre.size)
-        sample = exact.T @ exact / len(exact) + floor * identity
-        whitener = solve_triangular(cholesky(cls._constrain(sample, centre.shape)), identity)
-        return cls(whitener.astype(residuals.dtype))
+        return cls._of(_sample_covariance(residuals, floor), residuals.dtype)
 
     @classmethod
     def parameters(cls, shape: tuple[int, ...]) -> int:
@@ -141,13 +141,19 @@ class FullCovariance(Covariance):
         return len(self.whitener)
 
 
-class _BandCovariance(FullCovariance):
+class BandCovariance(FullCovariance):
+    """Equation 5: the inverse is zero except between a pixel and its neighbours at `offsets`."""
+
     needs_geometry = True
     offsets: ClassVar[Offsets]
 
     @classmethod
-    def _constrain(cls, sample: Floats, shape: tuple[int, ...]) -> Floats:
-        return solve_band(sample, shape, cls.offsets, tolerance=1e-6).matrix
+    def estimate(
+        cls, residuals: Floats, centre: Floats, floor: float, tolerance: float = 1e-6
+    ) -> Self:
+        sample = _sample_covariance(residuals, floor)
+        solution = solve_band(sample, centre.shape, cls.offsets, tolerance)
+        return cls._of(solution.matrix, residuals.dtype)
 
     @classmethod
     def parameters(cls, shape: tuple[int, ...]) -> int:
@@ -155,8 +161,8 @@ class _BandCovariance(FullCovariance):
 
 
 @storable
-class N1Covariance(_BandCovariance):
-    """Equation 5 with the four nearest pixels as neighbours."""
+class N1Covariance(BandCovariance):
+    """The four nearest pixels are neighbours."""
 
     title = "Band N1"
     assumption = "A pixel depends on its four neighbours."
@@ -164,8 +170,8 @@ class N1Covariance(_BandCovariance):
 
 
 @storable
-class N2Covariance(_BandCovariance):
-    """Equation 5 with the eight nearest pixels as neighbours."""
+class N2Covariance(BandCovariance):
+    """The eight nearest pixels are neighbours."""
 
     title = "Band N2"
     assumption = "A pixel depends on its eight neighbours."
@@ -182,6 +188,7 @@ class TangentCovariance(Covariance):
 
     title = "Tangent"
     assumption = "The letter may shift, turn, stretch and thicken."
+    needs_geometry = True
 
     diagonal: DiagonalCovariance
     tangents: Floats

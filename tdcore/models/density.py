@@ -13,13 +13,13 @@ from scipy.special import logsumexp
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.imaging.virtual import NINE_SHIFTS
-from tdcore.models.base import DistanceClassifier, Step
+from tdcore.models.base import Step
 from tdcore.models.covariances import STRUCTURES, Covariance, DiagonalCovariance
 from tdcore.models.references import References, check_room, class_minima, with_shifts
 from tdcore.models.shortlist import class_spans
 from tdcore.models.subspace import squared_lengths
 from tdcore.models.tuning import check_choice, check_number, held_out_loss, tuning_split
-from tdcore.models.view import choose_view
+from tdcore.models.view import ViewingClassifier
 
 FLOORS = (1.0, 0.3, 3.0, 0.1, 10.0)
 """Variance floors to try, as multiples of the mean variance. The first is the fallback."""
@@ -52,7 +52,7 @@ def mean_variance(residuals: Floats, images: Floats) -> float:
     return max(within, 1e-3 * float(images.var())) or 1.0
 
 
-class DensityClassifier(DistanceClassifier):
+class DensityClassifier(ViewingClassifier):
     """A weighted sum of Gaussians for each class. A subclass says where the Gaussians lie.
 
     The distance to a class is minus twice its log density, in units of the pooled covariance
@@ -66,14 +66,15 @@ class DensityClassifier(DistanceClassifier):
     floor: float | str
     width: float | str
     shortlist: int | None
-    align: bool | str
-    max_side: int
 
     def _place(
         self, images: Floats, codes: Ints, virtual: bool, stretch: tuple[float, float]
     ) -> Generator[Step, None, Components]:
         """Place the Gaussians among images sorted by class, reporting within `stretch`."""
         raise NotImplementedError
+
+    def _keep_portraits(self, components: Components) -> None:
+        """Set `portraits_`, if a Gaussian can stand for its class."""
 
     def _needs_geometry(self) -> bool:
         check_choice("covariance", self.covariance, STRUCTURES)
@@ -98,9 +99,7 @@ class DensityClassifier(DistanceClassifier):
 
     def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Step]:
         self._check_settings()
-        view = choose_view(
-            X, codes, groups, align=self.align, max_side=self.max_side, smoothed=self._sliding
-        )
+        view = self._choose_view(X, codes, groups, smoothed=self._sliding)
         # The margin keeps a shift from pushing ink off the image.
         self.view_ = replace(view, margin=int(self.virtual))
         size = self.view_.apply(X[:1]).size
@@ -116,6 +115,7 @@ class DensityClassifier(DistanceClassifier):
         if self.virtual and self.width == "auto":
             self.width_ /= 2  # it was chosen without the shifts, among sparser Gaussians
         self.weights_ = components.weights
+        self._keep_portraits(components)
         yield Step(1.0, f"{len(components.means):,} Gaussians")
 
     def _pool(self, parts: Components, pooling: str, floor: float) -> list[References]:

@@ -10,7 +10,8 @@ import numpy as np
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.imaging.tangents import orthonormal_tangents
-from tdcore.models.base import DistanceClassifier, Step
+from tdcore.models import drawing
+from tdcore.models.base import Step
 from tdcore.models.batches import count_steps, descend
 from tdcore.models.covariances import TANGENT_SIGMA
 from tdcore.models.objectives import competitive_loss
@@ -19,7 +20,7 @@ from tdcore.models.references import check_room
 from tdcore.models.stages import NET_FLOOR
 from tdcore.models.subspace import principal_tangents, squared_lengths
 from tdcore.models.tuning import check_number
-from tdcore.models.view import choose_view
+from tdcore.models.view import ViewingClassifier
 
 _RATE = 0.01
 _READING_VALUES = 2_000_000
@@ -65,7 +66,7 @@ def loss_and_gradient(
     return loss, np.concatenate(gradient, axis=1)
 
 
-class DiaboloClassifier(DistanceClassifier):
+class DiaboloClassifier(ViewingClassifier):
     """One autoassociator a class, trained to redraw its own class better than the others do.
 
     Parameters
@@ -115,9 +116,7 @@ class DiaboloClassifier(DistanceClassifier):
         check_number("n_hidden", self.n_hidden, 1)
         check_number("beta", self.beta, 0.01)
         check_number("pull", self.pull, 0.0)
-        self.view_ = choose_view(
-            X, codes, groups, align=self.align, max_side=self.max_side, smoothed=True
-        )
+        self.view_ = self._choose_view(X, codes, groups, smoothed=True)
         check_room(8 * len(X) * int(np.prod(self.view_.shape)))
         images = self.view_.apply(X)
         self.scale_ = float(np.sqrt(images.var(axis=0).sum())) or 1.0
@@ -134,6 +133,16 @@ class DiaboloClassifier(DistanceClassifier):
 
         steps = count_steps(len(X), epochs=12, most=800)
         yield from descend(learn, len(X), steps, np.random.default_rng(self.random_state))
+        self.portraits_ = np.array(
+            [self._portrait(own, points[codes == code]) for code, own in enumerate(self.weights_)]
+        )
+
+    def _portrait(self, weights: Floats, points: Floats) -> Floats:
+        """The mean redrawing of a class's letters, and what each hidden unit adds to it."""
+        hidden, drawings = redraw(weights[None], points[: drawing.MOST_DRAWN_FROM])
+        decoder = np.split(weights[2:], 2)[1]
+        pictures = drawing.pixel_pictures(drawings[0].mean(axis=0), decoder, hidden[0].std(axis=0))
+        return drawing.portrait(self.scale_ * pictures, self.view_.shape)
 
     def _distances(self, X: Floats) -> Floats:
         size = max(1, _READING_VALUES // self.weights_[:, 0].size)

@@ -1,11 +1,12 @@
-"""Pictures of tangent models: the centroid, then one spread along each tangent."""
-
-from collections.abc import Sequence
+"""Pictures of tangent models, (1 + k, h * w): the centroid, then one spread along each tangent."""
 
 import numpy as np
 
 from tdcore.arrays import Floats
 from tdcore.models.subspace import squared_lengths
+
+MOST_DRAWN_FROM = 600
+"""A picture needs no more of a model's own letters than this."""
 
 
 def spreads(points: Floats, tangents: Floats) -> Floats:
@@ -14,12 +15,12 @@ def spreads(points: Floats, tangents: Floats) -> Floats:
 
 
 def pixel_pictures(centroid: Floats, tangents: Floats, spread: Floats) -> Floats:
-    """A model on pixels is its own picture, (1 + k, h * w)."""
+    """A model on pixels is its own picture."""
     return np.concatenate([centroid[None], tangents * spread[:, None]])
 
 
 def render(centroid: Floats, tangents: Floats, points: Floats, images: Floats) -> Floats:
-    """Pictures (1 + k, h * w) of a model that does not live on pixels, from its own letters.
+    """Pictures of a model that does not live on pixels, from its own letters.
 
     The centroid is drawn as a mean that favours the letters nearest to it, and each tangent as
     the regression of the letters' pixels on their place along it.
@@ -32,6 +33,7 @@ def render(centroid: Floats, tangents: Floats, points: Floats, images: Floats) -
     return np.column_stack([weights / weights.sum(), along]).T @ pixels
 
 
-def stack(pictures: Sequence[Floats], shape: Sequence[int]) -> Floats:
-    """Several models' pictures as (m, 1 + k, h, w)."""
-    return np.reshape(pictures, (len(pictures), -1, *shape))
+def portrait(pictures: Floats, shape: tuple[int, ...], most: int = 8) -> Floats:
+    """Pictures as (1 + k, h, w) to keep in a model, with only the `most` strongest directions."""
+    strongest = 1 + np.argsort(-squared_lengths(pictures[1:]), kind="stable")[:most]
+    return pictures[[0, *strongest]].reshape(-1, *shape).astype(np.float16)

@@ -11,6 +11,7 @@ from tdcore.imaging.moments import align
 from tdcore.imaging.strokes import stroke_maps, unit_rows
 from tdcore.imaging.tangents import orthonormal_tangents, orthonormalise
 from tdcore.imaging.virtual import distort, warp
+from tdcore.models import drawing
 from tdcore.models.files import storable
 from tdcore.models.subspace import principal_tangents
 
@@ -42,6 +43,10 @@ class PixelSpace:
     def draw(self, points: Floats) -> Floats:
         """The pixels (..., h * w) of points (..., d)."""
         return points
+
+    def portray(self, centroid: Floats, tangents: Floats, points: Floats, images: Floats) -> Floats:
+        """A model's pictures (1 + k, h * w), given its own letters as points and as images."""
+        return drawing.pixel_pictures(centroid, tangents, drawing.spreads(points, tangents))
 
 
 def _windowed_strokes(images: Floats, grid: int, directions: int) -> Floats:
@@ -98,6 +103,10 @@ class StrokeSpace:
     def draw(self, points: Floats) -> Floats:
         """The pixels (..., h * w) of points (..., d)."""
         return self.mean_image + points @ self.renderer
+
+    def portray(self, centroid: Floats, tangents: Floats, points: Floats, images: Floats) -> Floats:
+        """A model's renderings (1 + k, h * w), given its own letters as points and as images."""
+        return drawing.render(centroid, tangents, points, images)
 
 
 Space = PixelSpace | StrokeSpace

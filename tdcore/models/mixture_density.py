@@ -7,8 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tdcore.arrays import Floats, Ints
+from tdcore.imaging.strokes import unit_rows
+from tdcore.imaging.tangents import simard_tangents
+from tdcore.models import drawing
 from tdcore.models.base import Step
-from tdcore.models.covariances import Covariance
+from tdcore.models.covariances import TANGENT_SIGMA, Covariance
 from tdcore.models.density import Components, DensityClassifier, mean_variance
 from tdcore.models.references import with_shifts
 from tdcore.models.shortlist import class_spans, smallest
@@ -137,6 +140,23 @@ class MixtureDensityClassifier(DensityClassifier):
         super()._check_settings()
         check_number("n_components", self.n_components, 1)
         check_number("min_size", self.min_size, 1)
+
+    def _keep_portraits(self, components: Components) -> None:
+        """Each class's most central Gaussian: its mean, and the tangents along which it slides."""
+        if components.means.ndim == 2:
+            return
+        portraits = []
+        for code, span in enumerate(class_spans(components.codes)):
+            means = components.means[span]
+            middle = np.average(means, axis=0, weights=components.weights[span, 0])
+            mean = means[np.linalg.norm(means - middle, axis=(1, 2)).argmin()]
+            tangents = unit_rows(simard_tangents(mean[None], TANGENT_SIGMA)[0, : 7 * self._sliding])
+            within = components.residuals[components.residual_codes == code]
+            pictures = drawing.pixel_pictures(
+                mean.ravel(), tangents, drawing.spreads(within, tangents)
+            )
+            portraits.append(drawing.portrait(pictures, mean.shape))
+        self.portraits_ = np.array(portraits)
 
     def _covariances(self, mixtures: list[Mixture], example: Floats) -> list[Covariance]:
         """The M step's covariance for each class."""

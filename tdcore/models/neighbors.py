@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from tdcore.arrays import Floats, Ints, Labels
-from tdcore.models.base import DistanceClassifier, Step
+from tdcore.models.base import Step
 from tdcore.models.covariances import DiagonalCovariance
 from tdcore.models.references import References, check_room, class_minima
 from tdcore.models.tuning import check_choice, check_number
-from tdcore.models.view import choose_view
+from tdcore.models.view import ViewingClassifier
 
 _BATCH = 256
 
 
-class TangentNeighborsClassifier(DistanceClassifier):
+class TangentNeighborsClassifier(ViewingClassifier):
     """Names the class of the training image that is nearest by tangent distance.
 
     Parameters
@@ -46,9 +46,7 @@ class TangentNeighborsClassifier(DistanceClassifier):
     def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Step]:
         check_choice("sides", self.sides, (1, 2))
         check_number("shortlist", self.shortlist, 1, None)
-        self.view_ = choose_view(
-            X, codes, groups, align=self.align, max_side=self.max_side, smoothed=True
-        )
+        self.view_ = self._choose_view(X, codes, groups, smoothed=True)
         size = int(np.prod(self.view_.shape))
         check_room(8 * len(X) * size)
         order = np.argsort(codes, kind="stable")

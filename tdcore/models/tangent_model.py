@@ -9,8 +9,6 @@ from tdcore.models.base import DistanceClassifier
 from tdcore.models.features import Space
 from tdcore.models.subspace import nearest_points, one_sided_distances
 
-_MOST_DRAWN_FROM = 600
-
 
 class TangentModelClassifier(DistanceClassifier):
     """Each class is one or more centroids with orthonormal tangents."""
@@ -61,11 +59,11 @@ class TangentModelClassifier(DistanceClassifier):
         for model, (centroid, tangents) in enumerate(
             zip(self.centroids_, self.tangents_, strict=True)
         ):
-            images = X[np.flatnonzero(members == model)[:_MOST_DRAWN_FROM]]
+            images = X[np.flatnonzero(members == model)[: drawing.MOST_DRAWN_FROM]]
             points = self.space_.encode(images)
             spreads.append(drawing.spreads(points, tangents))
             if self.features == "strokes":
-                renderings.append(drawing.render(centroid, tangents, points, images))
+                renderings.append(self.space_.portray(centroid, tangents, points, images))
         self.spreads_ = np.array(spreads, np.float32)
         self.renderings_ = np.array(renderings, np.float16) if renderings else None
 
@@ -75,7 +73,9 @@ class TangentModelClassifier(DistanceClassifier):
         On pixels these are the model itself. On stroke directions they are renderings.
         """
         check_is_fitted(self)
-        if self.renderings_ is not None:
-            return drawing.stack(list(self.renderings_.astype(np.float32)), self.input_shape_)
         models = map(drawing.pixel_pictures, self.centroids_, self.tangents_, self.spreads_)
-        return drawing.stack(list(models), self.input_shape_)
+        drawn = list(models) if self.renderings_ is None else self.renderings_
+        return np.array(drawn, np.float32).reshape(len(drawn), -1, *self.input_shape_)
+
+    def _portraits(self, code: int) -> list[Floats]:
+        return list(self.pictures()[self.owners_ == code])

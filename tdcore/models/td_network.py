@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import log_softmax
 
 from tdcore.arrays import Floats, Ints, Labels
-from tdcore.models.base import DistanceClassifier, Step
+from tdcore.models import drawing
+from tdcore.models.base import Step
 from tdcore.models.batches import count_steps, descend, with_distortions
 from tdcore.models.features import fit_space
 from tdcore.models.optimisers import VectorAdam
@@ -21,7 +22,7 @@ from tdcore.models.subspace import (
     squared_lengths,
 )
 from tdcore.models.tuning import check_number
-from tdcore.models.view import choose_view
+from tdcore.models.view import ViewingClassifier
 
 _GAIN = 4.0
 """Brings the differences between log nets to about unit size."""
@@ -94,7 +95,7 @@ def _first_neurons(points: Floats, count: int, k: int, rng: np.random.Generator)
     return neurons
 
 
-class TDNetworkClassifier(DistanceClassifier):
+class TDNetworkClassifier(ViewingClassifier):
     """TD-neurons feed a layer of rectified units, and everything learns by backpropagation.
 
     Parameters
@@ -146,14 +147,7 @@ class TDNetworkClassifier(DistanceClassifier):
         check_number("n_tangents", self.n_tangents, 0)
         check_number("n_hidden", self.n_hidden, 1)
         rng = np.random.default_rng(self.random_state)
-        self.view_ = choose_view(
-            X,
-            codes,
-            groups,
-            align=self.align,
-            max_side=self.max_side,
-            smoothed=self.features == "pixels",
-        )
+        self.view_ = self._choose_view(X, codes, groups, smoothed=self.features == "pixels")
         yield Step(0.0, "Making distorted copies")
         images = self.view_.apply(X)
         self.space_ = fit_space(self.features, images, 0.0, rng)
@@ -175,6 +169,20 @@ class TDNetworkClassifier(DistanceClassifier):
         steps = count_steps(len(X), epochs=40, most=1200)
         yield from descend(learn, len(points), steps, rng)
         self.layers_ = list(layers)
+        if X.ndim == 3:
+            self.portraits_ = np.array(
+                [self._portrait(code, images[codes == code]) for code in range(len(self.classes_))]
+            )
+
+    def _portrait(self, code: int, images: Floats) -> Floats:
+        """The class's neuron that is nearest to most of its letters."""
+        images, own = images[: drawing.MOST_DRAWN_FROM], self.owners_ == code
+        points, net = self._net(images)
+        nearest = net[:, own].argmin(axis=1)
+        busiest = np.bincount(nearest).argmax()
+        neuron, members = self.layers_[0][own][busiest], nearest == busiest
+        pictures = self.space_.portray(neuron[0], neuron[1:], points[members], images[members])
+        return drawing.portrait(pictures, self.view_.shape)
 
     def _net(self, images: Floats) -> tuple[Floats, Floats]:
         points, neurons = self.space_.encode(images), self.layers_[0]

@@ -135,22 +135,23 @@ class TDNeuronClassifier(TangentModelClassifier):
         held_rows = _sample(np.flatnonzero(held), codes, _MOST_POINTS // 2, rng)
         # Stroke directions overfit sooner, and would stop too early without more copies.
         wanted = min(3 * len(rows), _MOST_POINTS) if self.features == "strokes" else 0
-        points, sources = copier.sample(rows, max(wanted, _FEWEST_POINTS))
-        held_points, held_sources = copier.sample(held_rows, _FEWEST_POINTS // 2)
+        points, (sources, held_sources) = copier.sample(
+            (rows, max(wanted, _FEWEST_POINTS)), (held_rows, _FEWEST_POINTS // 2)
+        )
         # Copies follow their originals, so that each neuron has real letters to be drawn from.
         members = np.full(len(X), -1)
         members[rows], self.owners_ = _share_out(
             points[: len(rows)], codes[rows], self.n_neurons, seed
         )
         run = Construction(
-            np.concatenate([points, held_points]) if held.any() else points,
+            points,
             members[sources],
             self.owners_,
             codes[held_sources],
             self._objective(members[sources], self.owners_),
             rng,
         )
-        del points, held_points
+        del points
         done = 0.0
         for snapshot in self._train(run, copier):
             # The run's length is not known ahead, so each step takes a share of what is left.

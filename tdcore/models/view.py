@@ -8,6 +8,7 @@ from tdcore.arrays import Floats, Ints, Labels
 from tdcore.imaging.filters import smooth
 from tdcore.imaging.ink import resize_images
 from tdcore.imaging.moments import align, unalign
+from tdcore.models.base import DistanceClassifier
 from tdcore.models.files import storable
 from tdcore.models.shortlist import class_spans
 from tdcore.models.subspace import squared_distances
@@ -72,21 +73,22 @@ def _alignment_helps(view: View, X: Floats, codes: Ints, groups: Labels | None) 
     return losses[1] < 0.9 * losses[0]
 
 
-def choose_view(
-    X: Floats,
-    codes: Ints,
-    groups: Labels | None,
-    *,
-    align: bool | str,
-    max_side: int,
-    smoothed: bool,
-) -> View:
-    """The view for a training set. `align` is True, False or "auto"."""
-    check_choice("align", align, ("auto", True, False))
-    check_number("max_side", max_side, 2)
-    if X.ndim == 2:
-        return View(X.shape[1:])
-    side = min(max_side, max(X.shape[1:]))
-    view = View(_fitted_shape(X.shape[1:], side), smoothing=TANGENT_SMOOTHING * side)
-    aligned = _alignment_helps(view, X, codes, groups) if align == "auto" else bool(align)
-    return replace(view, aligned=aligned, smoothing=view.smoothing * smoothed)
+class ViewingClassifier(DistanceClassifier):
+    """A classifier that sees its input through a `View`, chosen by `align` and `max_side`."""
+
+    align: bool | str
+    max_side: int
+    view_: View
+
+    def _choose_view(self, X: Floats, codes: Ints, groups: Labels | None, smoothed: bool) -> View:
+        check_choice("align", self.align, ("auto", True, False))
+        check_number("max_side", self.max_side, 2)
+        if X.ndim == 2:
+            return View(X.shape[1:])
+        side = min(self.max_side, max(X.shape[1:]))
+        view = View(_fitted_shape(X.shape[1:], side), smoothing=TANGENT_SMOOTHING * side)
+        aligned = _alignment_helps(view, X, codes, groups) if self.align == "auto" else self.align
+        return replace(view, aligned=bool(aligned), smoothing=view.smoothing * smoothed)
+
+    def _chosen(self, setting: str) -> object:
+        return self.view_.aligned if setting == "align" else super()._chosen(setting)

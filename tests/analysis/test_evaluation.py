@@ -8,7 +8,7 @@ from scipy import ndimage
 from sklearn.metrics import confusion_matrix
 
 from tdcore import HSSClassifier, InputError, TDNeuronClassifier, default_split, open_corpus
-from tdcore.analysis.comparison import size_table
+from tdcore.analysis.comparison import evaluate_trial, run_trial, size_table
 from tdcore.analysis.evaluation import evaluate
 from tdcore.analysis.naming import name_change
 from tdcore.analysis.recogniser import train_recogniser
@@ -69,6 +69,13 @@ def evaluation(digits):
     return evaluate(digits, TDNeuronClassifier(1, random_state=0))
 
 
+def test_a_trial_is_evaluated_as_if_trained_afresh(digits, evaluation):
+    trial = run_trial(TDNeuronClassifier(1, random_state=0), digits, evaluation.split)
+    outcome = evaluate_trial(trial, digits, evaluation.split).outcome()
+    np.testing.assert_array_equal(outcome.confusion(), evaluation.outcome().confusion())
+    assert trial.error == outcome.error()
+
+
 def test_table_2_adds_up(evaluation):
     outcome = evaluation.outcome(evaluation.rule_rejecting(10, 2))
     kept = outcome.reasons == ""
@@ -117,7 +124,8 @@ def test_every_model_rejects_few_ordinary_letters(name, digits):
 
 def test_table_1_has_a_row_for_each_size(digits):
     split, hss = default_split(digits), HSSClassifier(2, sides=1)
-    table = size_table(TDNeuronClassifier(2, random_state=0), hss, digits, split)
+    neuron = run_trial(TDNeuronClassifier(2, random_state=0), digits, split).classifier
+    table = size_table(neuron, hss, digits, split)
     assert list(table["Tangents"]) == [0, 1, 2]
     hss.fit(digits.images[split.train], digits.labels[split.train])
     score = hss.score(digits.images[split.test], digits.labels[split.test])

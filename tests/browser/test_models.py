@@ -2,10 +2,20 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import settle
+from benchmarks.serving import serve, settle
+from tdcore import open_corpus
+from tdcore.analysis.recogniser import Recogniser
 from tdcore.corpus.project import Project
+
+
+@pytest.fixture(scope="module")
+def running_app(browser, tmp_path_factory):
+    """An app of this module's own, since Train keeps each run where its last visitor left it."""
+    with serve(tmp_path_factory.mktemp("app")) as server:
+        yield server
 
 
 def button(page, name):
@@ -32,6 +42,15 @@ def test_a_run_steps_survives_a_reload_scrubs_and_says_why_it_stopped(app, page)
     expect(page.get_by_text(re.compile(r"It reads 9\d\.\d% of the test letters"))).to_be_visible()
     expect(page.get_by_text("did not raise held-out accuracy")).to_be_visible()
 
+    settle(page)
+    button(page, "Make a model file").click()
+    with page.expect_download() as download:
+        button(page, "Download the model").click()
+    digits = open_corpus("digits")
+    answers = Recogniser.from_bytes(download.value.path().read_bytes()).read(digits)
+    assert (answers["predicted"] == digits.labels).mean() > 0.95
+    assert answers["rejected"].mean() < 0.05
+
 
 def test_a_run_can_be_paused_and_stopped(app, page):
     app.open(page, "/train?corpus=digits&objective=paper")
@@ -39,8 +58,10 @@ def test_a_run_can_be_paused_and_stopped(app, page):
     expect(page.get_by_text(re.compile(r"Step [1-9]\d*\. Pause"))).to_be_visible()
     button(page, "Pause").click()
     expect(page).to_have_url(re.compile(r"step=[1-9]"))
+    settle(page)
     button(page, "Stop").click()
     expect(page.get_by_text("You stopped the run")).to_be_visible()
+    settle(page)
     button(page, "Start over").click()
     expect(page.get_by_text("Press Start.")).to_be_visible()
 
@@ -58,10 +79,17 @@ def test_compare_draws_both_models_and_moves_a_letter(app, page):
     assert download.value.path().read_bytes().startswith(b"%PDF")
 
 
+def test_compare_draws_any_model_that_has_a_centre(app, page):
+    app.open(page, "/compare?corpus=digits&first=Diabolo&second=Nearest+neighbour")
+    expect(page.get_by_alt_text("0 · Diabolo: Tangent 8")).to_be_visible()
+    expect(page.get_by_text("it has no centroid to draw")).to_be_visible()
+    expect(page.get_by_text("Where they disagree")).to_be_visible()
+
+
 def test_a_cell_opens_its_letters_and_thresholds_move(app, page):
     app.open(page, "/errors?corpus=digits&tangents=1&unlike=0")
     expect(page.get_by_alt_text(re.compile(r"True: \d: Residual"))).to_be_visible()
-    page.locator(".scatterlayer .point").first.click(force=True)
+    page.locator(".st-key-chart-confusion .point").first.click(force=True)
     expect(page).to_have_url(re.compile("cell=0-0"))
     expect(page.get_by_alt_text("Winner: 0: Model's nearest")).to_be_visible()
     page.get_by_role("slider", name="Reject as ambiguous").press("End")
@@ -73,6 +101,7 @@ def test_an_empty_project_leads_on_to_a_run_whose_curves_move(app, page):
     app.open(page, "/train?corpus=nothing+yet")
     expect(page.get_by_role("link", name="Add or label letters")).to_be_visible()
     button(page, "Use the teaching alphabet").click()
+    expect(page.locator(".js-plotly-plot")).to_be_visible()
     settle(page)
     button(page, "Start").click()
     curve = page.locator(".st-key-live .js-line").first

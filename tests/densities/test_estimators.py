@@ -58,6 +58,19 @@ def test_the_nearest_picture_of_the_true_class_is_most_like_the_letter(fitted, d
     assert (right < wrong).mean() > 0.85
 
 
+def test_a_class_s_portrait_is_most_like_its_own_letters(fitted, digits):
+    drawn = [fitted.portraits(word) for word in WORDS]
+    assert bool(drawn[0]) == any(
+        kind.drawn for kind in MODELS.values() if type(kind.build()) is type(fitted)
+    )
+    seen = fitted.view_.apply(digits[0].astype(np.float32)) if drawn[0] else None
+    for digit, own in enumerate(drawn):
+        for portrait in own:
+            gaps = ((seen - portrait[0]) ** 2).sum(axis=(1, 2))
+            assert digits[1][gaps.argmin()] == digit
+            assert np.abs(portrait[1:]).max(axis=(1, 2)).min() > 0
+
+
 def test_noise_is_further_from_every_class_than_digits_are(fitted, digits):
     noise = np.random.default_rng(0).integers(2, size=(20, 8, 8))
     far, near = (fitted.costs(images).min(axis=1) for images in (noise, digits[2][:40]))

@@ -49,8 +49,10 @@ def _neuron(objective: str) -> TDNeuronClassifier:
 
 def _table_1(corpus: Corpus, quick: bool, progress: Progress) -> Result:
     split = default_split(corpus)
-    sizes = size_table(_neuron("paper"), HSSClassifier(), corpus, split, part(progress, 0, 0.9))
-    ours = fit_classifier(_neuron("competitive"), corpus.take(split.train), part(progress, 0.9, 1))
+    training = corpus.take(split.train)
+    theirs = fit_classifier(_neuron("paper"), training, part(progress, 0, 0.3))
+    sizes = size_table(theirs, HSSClassifier(), corpus, split, part(progress, 0.3, 0.9))
+    ours = fit_classifier(_neuron("competitive"), training, part(progress, 0.9, 1))
     images, labels = corpus.images[split.test], corpus.labels[split.test]
     competitive = [100 * (1 - member.score(images, labels)) for member in ours.family()]
 
