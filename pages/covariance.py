@@ -5,55 +5,17 @@ import streamlit as st
 from pages.parts import model_choice, show
 from pages.parts.jobs import compute
 from pages.parts.picture_rows import picture_rows
+from pages.parts.pixel_picker import pixel_picker
 from pages.parts.text import escape
 from tdcore.analysis.structures import (
     EXAMPLES,
-    ClassGaussians,
     compare_structures,
     describe_winners,
     fit_gaussians,
     prepare_material,
 )
-from tdcore.figures.covariances import (
-    correlation_chart,
-    learning_chart,
-    matrix_rows,
-    sample_row,
-)
+from tdcore.figures.covariances import learning_chart, matrix_rows, sample_row
 from tdcore.models.covariances import STRUCTURES
-
-PIXEL_CHART = "what-a-pixel-correlates-with"
-
-
-def pick_pixel() -> None:
-    for point in st.session_state[f"chart:{PIXEL_CHART}"]["selection"]["points"][-1:]:
-        st.session_state.update(row=round(point["y"]), column=round(point["x"]))
-
-
-@st.fragment
-def correlations(gaussians: ClassGaussians) -> None:
-    chart_place = st.container()
-    words, numbers = st.columns([5, 2], vertical_alignment="center")
-    words.markdown(
-        "**Click a pixel.** Red pixels gain ink when it does, and blue ones lose it. Under a band, "
-        "a pixel reaches distant ones only by way of its neighbours."
-    )
-    side = len(gaussians.mean)
-    with numbers.container(horizontal=True):
-        row, column = (
-            st.number_input(
-                name.title(), 1, side, first + 1, key=name, bind="query-params", width=125
-            )
-            for name, first in zip(("row", "column"), gaussians.liveliest_pixel(), strict=True)
-        )
-    with chart_place:
-        show.figure(
-            correlation_chart(gaussians, row - 1, column - 1),
-            PIXEL_CHART,
-            on_select=pick_pixel,
-            selection_mode="points",
-        )
-
 
 show.heading(
     "Covariance",
@@ -113,13 +75,11 @@ with pixel_place:
         st.info(
             f"{escape(label)} has one training example, so nothing varies. Choose another class."
         )
-    correlations(gaussians)
+    pixel_picker(gaussians)
 
 with sample_place:
-    samples = compute(
-        (*fitted, "samples"), lambda _: sample_row(gaussians), "Sampling", corpus.built_in
-    )
-    picture_rows([samples], ["Training letters", *titles], "letters-drawn-from-each-structure", 200)
+    headers = ["Training letters", *titles]
+    picture_rows([sample_row(gaussians)], headers, "letters-drawn-from-each-structure", 200)
     st.markdown(
         f"Letters drawn at random from each Gaussian, fitted to {len(gaussians.letters):,} "
         f"examples of {escape(label)}. Speckle is variation that the structure cannot explain."
@@ -127,10 +87,7 @@ with sample_place:
 
 with matrix_place:
     st.subheader("The matrices", anchor=False)
-    matrices = compute(
-        (*fitted, "matrices"), lambda _: matrix_rows(gaussians), "Drawing", corpus.built_in
-    )
-    picture_rows(matrices, titles, "covariance-matrices-and-inverses", 200)
+    picture_rows(matrix_rows(gaussians), titles, "covariance-matrices-and-inverses", 200)
     st.markdown(
         "One row and one column for each pixel, in reading order. Red is positive, blue negative "
         "and white zero; weak entries are strengthened to be seen. The bands lie in the inverse."

@@ -3,69 +3,35 @@
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from PIL import Image, ImageDraw
 
 from tdcore.analysis.structures import ERROR, EXAMPLES, LIKELIHOOD, ClassGaussians
+from tdcore.arrays import Pixels
 from tdcore.figures.models import PictureRow
-from tdcore.figures.pictures import data_uri, ink_picture, mosaic, signed_picture
-from tdcore.figures.style import INK, MUTED, RULE, SERIES, new_chart
+from tdcore.figures.pictures import ink_picture, mosaic, signed_picture
+from tdcore.figures.style import MUTED, SERIES, new_chart
 
 _MARKERS = ("circle", "square", "diamond", "x", "triangle-up")
 _SAMPLES = 9
 _MATRIX_PIXELS = 256
 
 
-def correlation_chart(gaussians: ClassGaussians, row: int, column: int) -> go.Figure:
-    """The mean letter, then what one pixel is correlated with under each structure.
+def _enlarged(picture: Pixels, scale: int) -> Pixels:
+    return picture.repeat(scale, axis=0).repeat(scale, axis=1)
 
-    Every pixel carries an unseen marker, so that a click reports its column as x and row as y.
-    """
-    correlations = gaussians.correlations(row, column)
-    panels = [("Mean letter", gaussians.mean, ink_picture(gaussians.mean), "ink")]
-    panels += [
-        (title, values, signed_picture(values, limit=1), "correlation")
-        for title, values in correlations.items()
-    ]
-    side = len(gaussians.mean)
-    rows, columns = np.indices((side, side)).reshape(2, -1) + 1
-    traces, layout, titles = [], {}, []
-    for index, (title, values, picture, quantity) in enumerate(panels):
-        number = str(index + 1) if index else ""
-        axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        traces += [
-            go.Image(source=data_uri(picture), x0=1, y0=1, hoverinfo="skip", **axes),
-            go.Scatter(
-                x=columns,
-                y=rows,
-                mode="markers",
-                marker={"symbol": "square", "size": 150 / side, "color": "rgba(0,0,0,0)"},
-                text=[f"{value:.2f}" for value in values.ravel()],
-                hovertemplate=f"row %{{y}}, column %{{x}}<br>{quantity} %{{text}}<extra></extra>",
-                **axes,
-            ),
-            go.Scatter(
-                x=column + 1 + np.array([-0.5, 0.5, 0.5, -0.5, -0.5]),
-                y=row + 1 + np.array([-0.5, -0.5, 0.5, 0.5, -0.5]),
-                mode="lines",
-                line={"color": INK if index else SERIES[2], "width": 2},
-                hoverinfo="skip",
-                **axes,
-            ),
-        ]
-        frame = {"showticklabels": False, "showgrid": False, "fixedrange": True, "ticks": ""}
-        frame |= {"showline": True, "mirror": True, "linecolor": RULE, "constrain": "domain"}
-        left, right = (index + 0.03) / len(panels), (index + 0.97) / len(panels)
-        layout[f"xaxis{number}"] = frame | {
-            "domain": (left, right),
-            "range": (0.5, side + 0.5),
-            "anchor": axes["yaxis"],
-        }
-        layout[f"yaxis{number}"] = frame | {"range": (side + 0.5, 0.5), "anchor": axes["xaxis"]}
-        place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0.5, "y": 1}
-        titles.append({"text": title, "showarrow": False, "yanchor": "bottom", **place})
-    margin = {"l": 1, "r": 1, "t": 26, "b": 2}
-    return new_chart(
-        *traces, **layout, annotations=titles, showlegend=False, height=185, margin=margin
-    )
+
+def correlation_row(gaussians: ClassGaussians, row: int, column: int) -> PictureRow:
+    """The mean letter, then what one pixel, which is outlined, correlates with under each."""
+    maps = gaussians.correlations(row, column).values()
+    pictures = [ink_picture(gaussians.mean), *(signed_picture(own, limit=1) for own in maps)]
+    scale = _MATRIX_PIXELS // len(gaussians.mean)
+    box = np.array([column, row, column + 1, row + 1]) * scale - [0, 0, 1, 1]
+    outlined = []
+    for picture in pictures:
+        image = Image.fromarray(_enlarged(picture, scale))
+        ImageDraw.Draw(image).rectangle(box.tolist(), outline=SERIES[2], width=3)
+        outlined.append(np.asarray(image))
+    return PictureRow("", outlined, [""] * len(outlined))
 
 
 def matrix_rows(gaussians: ClassGaussians) -> list[PictureRow]:
@@ -78,8 +44,7 @@ def matrix_rows(gaussians: ClassGaussians) -> list[PictureRow]:
     for title, matrices in (("Covariance", gaussians.matrices), ("Inverse", gaussians.inverses())):
         roots = [np.sign(own) * np.sqrt(np.abs(own)) for own in matrices.values()]
         limit = float(np.median([own.diagonal().mean() for own in roots]))
-        crisp = [own.repeat(scale, axis=0).repeat(scale, axis=1) for own in roots]
-        pictures = [signed_picture(own, limit=limit) for own in crisp]
+        pictures = [_enlarged(signed_picture(own, limit=limit), scale) for own in roots]
         rows.append(PictureRow(title, pictures, [""] * len(pictures)))
     return rows
 

@@ -5,12 +5,15 @@ from playwright.sync_api import expect
 
 from benchmarks.serving import settle
 
-CHART = "document.querySelector('.js-plotly-plot')"
 
-
-def hover_values(page, panel):
-    """What the pointer would show on each pixel of one of the six panels."""
-    return [float(text) for text in page.evaluate(f"{CHART}.data[{3 * panel + 1}].text")]
+def reading(page, panel, row, column):
+    """Point at a pixel of an 8 x 8 panel, and return the value that it shows."""
+    figure = page.locator(".st-key-pixel-picker figure", has_text=panel)
+    width = figure.locator("img").bounding_box()["width"]
+    spot = {"x": width * (column - 0.5) / 8, "y": width * (row - 0.5) / 8}
+    figure.locator("img").hover(position=spot)
+    expect(figure.locator("output")).to_contain_text(f"row {row}, column {column}")
+    return float(figure.locator("output").inner_text().split(":")[1])
 
 
 def download_table(page):
@@ -21,20 +24,17 @@ def download_table(page):
 
 def test_a_click_picks_the_pixel_and_the_address_keeps_it(app, page):
     app.open(page, "/covariance?corpus=digits&size=8+x+8&class=3")
-    box = page.locator(".js-plotly-plot .nsewdrag").nth(3).bounding_box()
-    assert box["y"] + box["height"] < 720
-    page.mouse.move(box["x"] + box["width"] * 5.5 / 8, box["y"] + box["height"] * 6.5 / 8, steps=3)
-    expect(page.locator(".hovertext")).to_contain_text("row 7, column 6")
+    expect(page.get_by_alt_text("Band N2, for row")).to_be_in_viewport(ratio=1)
+    reading(page, "Band N2", 7, 6)
     page.mouse.down()
     page.mouse.up()
     expect(page.get_by_label("Row", exact=True)).to_have_value("7")
     expect(page).to_have_url(re.compile("row=7"))
 
     app.open(page, page.url.removeprefix(app.url))
-    expect(page.get_by_label("Column", exact=True)).to_have_value("6")
-    diagonal, band, full = (hover_values(page, panel) for panel in (1, 3, 4))
-    assert diagonal == [float(pixel == 6 * 8 + 5) for pixel in range(64)]
-    assert band[6 * 8 + 4] == full[6 * 8 + 4] != 0
+    expect(page.get_by_alt_text("Full, for row 7, column 6")).to_be_visible()
+    assert [reading(page, "Diagonal", 7, column) for column in (5, 6)] == [0, 1]
+    assert reading(page, "Band N2", 7, 5) == reading(page, "Full", 7, 5) != 0
     for picture in ("Training letters", "Inverse: Band N2"):
         expect(page.get_by_alt_text(picture)).to_be_visible()
 
@@ -53,12 +53,12 @@ def test_the_full_matrix_breaks_down_with_few_examples(app, page):
 
 
 def test_settings_that_no_longer_apply_give_way(app, page):
-    page.goto(app.url + "/covariance?corpus=digits&class=z&examples=499&row=14&column=2")
+    app.open(page, "/covariance?corpus=digits&class=z&examples=499&row=14&column=2")
     expect(page.get_by_label("Row", exact=True)).to_have_value("14")
     page.get_by_role("combobox", name="Size").click()
     page.get_by_role("option", name="8 x 8").click()
     expect(page.get_by_label("Row", exact=True)).to_have_attribute("max", "8")
     settle(page)
-    assert len(hover_values(page, 1)) == 64
-    assert sum(hover_values(page, 1)) == 1
+    row = int(page.get_by_label("Row", exact=True).input_value())
+    assert reading(page, "Diagonal", row, 2) == 1
     expect(page.get_by_text("examples of 0.")).to_be_visible()
