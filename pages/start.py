@@ -26,6 +26,13 @@ WAYS_IN = {
     ),
 }
 
+# Without its room kept, the alphabet would push the links from under the pointer as it arrives.
+_KEEP_ROOM = """<style>
+.st-key-alphabet { display: grid; container-type: inline-size; }
+.st-key-alphabet::before { content: ""; height: calc(24.5cqw + 5.6rem); }
+.st-key-alphabet::before, .st-key-alphabet > * { grid-area: 1 / 1; }
+</style>"""
+
 
 def show_alphabet(name: str, place: DeltaGenerator) -> None:
     corpus = corpora.load_corpus(name)
@@ -50,7 +57,8 @@ show.heading(
     "Tangent Scriptorium",
     "Compare, date and attribute handwriting, and see the strokes behind every answer.",
 )
-alphabet = st.empty()
+st.html(_KEEP_ROOM)
+alphabet = st.container(key="alphabet").empty()
 offer = st.container(border=True, gap="xsmall")
 for column, (title, (words, links)) in zip(st.columns(3), WAYS_IN.items(), strict=True):
     with column.container(gap="xxsmall"):

@@ -3,6 +3,7 @@ import re
 import shutil
 import sys
 import threading
+from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -48,6 +49,16 @@ def test_the_first_screen_has_a_trained_alphabet_real_letters_and_the_ways_in(ap
     assert np.abs(shown - trained).mean() < 0.1
 
 
+def test_the_links_stay_in_place_while_the_alphabet_arrives(app, page):
+    app.open(page)
+    link, picture = page.get_by_role("link", name="Watch it learn"), alphabet(page, "simulated")
+    expect(picture).to_be_in_viewport(ratio=1)
+    place = link.bounding_box()
+    page.add_style_tag(content=".st-key-alphabet > * { display: none !important; }")
+    expect(picture).to_be_hidden()
+    assert link.bounding_box() == place
+
+
 @pytest.mark.usefixtures("data_folder")
 def test_one_key_brings_real_letters_and_they_follow_the_visitor(app, page):
     app.open(page)
@@ -59,7 +70,9 @@ def test_one_key_brings_real_letters_and_they_follow_the_visitor(app, page):
     settle(page)
     page.get_by_role("link", name="Watch it learn").click()
     expect(page).to_have_url(re.compile(r"/train\?.*corpus=hell-char"))
+    expect(page.get_by_alt_text("α: Centroid")).to_be_visible()
     page.get_by_role("link", name="Start", exact=True).click()
+    expect(alphabet(page, "real")).to_be_visible()
     page.get_by_role("button", name="Back to the simulated letters").click()
     expect(alphabet(page, "simulated")).to_be_visible()
 
@@ -77,7 +90,17 @@ main()
 
 
 def test_a_failed_download_is_explained_and_can_be_tried_again(page, data_folder, tmp_path):
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    cancelled = threading.Event()
+
+    class Stalling(SimpleHTTPRequestHandler):
+        """Sends no file before Cancel is pressed, so that the work cannot end first."""
+
+        def copyfile(self, source, outputfile):
+            cancelled.wait(120)
+            with suppress(ConnectionError):
+                super().copyfile(source, outputfile)
+
+    handler = partial(Stalling, directory=tmp_path)
     command = (sys.executable, "-c", REHOSTED_APP, "--no-browser", "--port")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
         threading.Thread(target=site.serve_forever, daemon=True).start()
@@ -93,9 +116,9 @@ def test_a_failed_download_is_explained_and_can_be_tried_again(page, data_folder
                 data_folder / "greek-letterforms.zip", tmp_path / "greek-letterforms.zip"
             )
             page.get_by_role("button", name="Try again").click()
-            expect(page.get_by_text("Preparing letter")).to_be_visible()
             page.get_by_role("button", name="Cancel").click()
             expect(page.get_by_role("button", name="Start again")).to_be_visible()
+            cancelled.set()
             expect(alphabet(page, "simulated")).to_be_visible()
             assert not list(app.home.rglob("*.npz"))
             assert "Traceback" not in app.log()
