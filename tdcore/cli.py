@@ -10,7 +10,10 @@ from importlib import import_module
 from tdcore import __version__, launch
 from tdcore.errors import InputError
 
-COMMANDS = ("inspect", "train", "classify", "evaluate", "date", "attribute", "harvest", "reproduce")
+COMMANDS = (
+    *("inspect", "train", "classify", "evaluate", "date", "attribute"),
+    *("harvest", "export", "reproduce"),
+)
 
 # What a shell reports for a program ended by SIGINT or SIGPIPE.
 INTERRUPTED = 130

@@ -11,7 +11,7 @@ import pandas as pd
 
 from tdcore.corpus.columns import SYNONYMS
 from tdcore.corpus.dates import read_dates
-from tdcore.corpus.files import Listing, portable_name
+from tdcore.corpus.files import Entry, Listing, portable_name
 from tdcore.corpus.letters import Skipped
 from tdcore.corpus.matching import Mention, match_files
 from tdcore.corpus.tables import (
@@ -25,7 +25,7 @@ from tdcore.corpus.tables import (
 from tdcore.errors import InputError
 from tdcore.limits import MAX_ROWS
 
-CREDIT_FILE = "CREDIT.txt"
+TABLE, CREDIT_FILE = "letters.csv", "CREDIT.txt"
 STATUSES = ("accepted", "doubtful", "excluded")
 
 _TEXTS_TRIED = 20
@@ -50,9 +50,10 @@ def is_table(name: str) -> bool:
     return name.lower().endswith(TABLE_SUFFIXES)
 
 
-def _read_entry(listing: Listing, name: str, encoding: str | None) -> Table:
-    check_table_size(listing.entries[name].size)
-    return read_table(listing.entries[name].read(), name, encoding)
+def read_entry(entry: Entry, name: str, encoding: str | None = None) -> Table:
+    """A listed file as a table. One past the limit is refused unread."""
+    check_table_size(entry.size)
+    return read_table(entry.read(), name, encoding)
 
 
 def find_tables(listing: Listing, encoding: str | None = None) -> tuple[list[Table], list[Skipped]]:
@@ -60,14 +61,14 @@ def find_tables(listing: Listing, encoding: str | None = None) -> tuple[list[Tab
     tables, skipped = [], []
     for name in filter(is_table, listing.entries):
         try:
-            tables.append(_read_entry(listing, name, encoding))
+            tables.append(read_entry(listing.entries[name], name, encoding))
         except InputError as error:
             skipped.append(Skipped(name, str(error)))
     # Excel gives tab-separated tables the same extension as notes and transcriptions.
     texts = [name for name in listing.entries if name.lower().endswith(".txt")]
     for name in sorted(texts, key=lambda name: name.count("/"))[:_TEXTS_TRIED]:
         with suppress(InputError):
-            table = _read_entry(listing, name, encoding)
+            table = read_entry(listing.entries[name], name, encoding)
             if "file" in table.columns and len(table.columns) > 1:
                 tables.append(table)
     return tables, skipped
@@ -201,16 +202,32 @@ def _add_documents(rows: list[_Row], table: Table, result: Description) -> None:
         result.skipped.append(Skipped(table.name, reason))
 
 
+def _name_cells(frame: pd.DataFrame, column: str, odd: pd.Series, outcome: str) -> list[str]:
+    if not odd.any():
+        return []
+    first = frame[odd].iloc[0]
+    more = f" So are {odd.sum() - 1:,} more." if odd.sum() > 1 else ""
+    return [f"The {column} “{first[column]}” ({first['where']}) is {outcome}.{more}"]
+
+
 def _finish(rows: list[_Row], result: Description) -> None:
-    frame = pd.DataFrame(rows, columns=_FIELDS, dtype=object).fillna("")
-    frame, notes = read_dates(frame)
-    result.notes += notes
+    frame, notes = read_dates(pd.DataFrame(rows, columns=_FIELDS, dtype=object).fillna(""))
     for column in _NUMBERS:
-        numbers = pd.to_numeric(frame[column].str.replace(",", "."), errors="coerce").astype(float)
+        cells = frame[column].str.replace(",", ".")
+        if column != "confidence":  # 1,200 pixels, or 1.2?
+            cells = cells.mask(cells.str.fullmatch(r"[1-9]\.\d{3}"), "")
+        numbers = pd.to_numeric(cells, errors="coerce").astype(float)
+        odd = ~np.isfinite(numbers) & (frame[column] != "")
+        notes += _name_cells(frame, column, odd, "not a plain number, and is left empty")
         frame[column] = numbers.where(np.isfinite(numbers))
     status = frame["status"].str.lower()
-    frame["status"] = status.where(status.isin(STATUSES), "accepted")
+    known = status.isin(STATUSES)
+    # Where no cell is one of our words, the column is someone else's and means something else.
+    odd = ~known & (status != "") & (known.any() | status.str.startswith(("exclu", "reject")))
+    notes += _name_cells(frame, "status", odd, "not understood, and is taken as doubtful")
+    frame["status"] = status.where(known, "accepted").mask(odd, "doubtful")
     frame["part"] = frame["part"].str.lower()
+    result.notes += notes
     result.frame = frame.drop(columns=["where", "folder"])
 
 

@@ -2,33 +2,29 @@
 
 import io
 import posixpath
-import re
+import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import pandas as pd
 
 from tdcore.arrays import Pixels
 from tdcore.corpus.columns import DESCRIPTIVE_COLUMNS
 from tdcore.corpus.dates import parse_date
-from tdcore.corpus.describing import CREDIT_FILE
+from tdcore.corpus.describing import CREDIT_FILE, TABLE
+from tdcore.corpus.files import safe_name
 from tdcore.corpus.project import Project
 from tdcore.corpus.project_letters import picture_reader, read_letters
 from tdcore.corpus.tables import IMAGE_NAME, csv_bytes
+from tdcore.errors import InputError
 from tdcore.imaging.decode import decode_image, encode_png
-
-TABLE = "letters.csv"
 
 _COLUMNS = (
     *DESCRIPTIVE_COLUMNS,
     *("region", "date_from", "date_to", "part", "x", "y", "width", "height", "confidence"),
     *("status", "labelled_by", "negative", "untouched"),
 )
-_UNPORTABLE = re.compile(
-    r'[\x00-\x1f<>:"\\|?*]|^[. ~]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d|__macosx)(?:\.|$))',
-    re.IGNORECASE,
-)
-_LONGEST_NAME = 60
 
 
 class _Namer:
@@ -39,8 +35,7 @@ class _Namer:
         self.taken = {TABLE: 1}
 
     def _free(self, folder: str, name: str, suffix: str = "") -> str:
-        stem = _UNPORTABLE.sub("_", name.encode()[: 3 * _LONGEST_NAME].decode(errors="ignore"))
-        stem = posixpath.join(folder, stem or "_")
+        stem = posixpath.join(folder, safe_name(name))
         path = stem + suffix
         key = path.upper().casefold()
         while path.upper().casefold() in self.taken:
@@ -103,6 +98,19 @@ def exported_files(project: Project) -> Iterator[tuple[str, bytes]]:
             for file, path, picture in zip(letters["file"], paths, stored, strict=True):
                 if picture:
                     yield path, _as_file(read(picture), file)
+
+
+def export_folder(project: Project, folder: Path) -> None:
+    """Write the export to a new or empty folder: whole, or not at all."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists and is not an empty folder. Choose another name.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder) as draft:
+        for name, data in exported_files(project):
+            Path(draft, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(draft, name).write_bytes(data)
+        for path in list(Path(draft).iterdir()):
+            path.rename(folder / path.name)
 
 
 def export_zip(project: Project) -> bytes:

@@ -24,6 +24,10 @@ Source = str | Path | Sequence[Path] | Mapping[str, bytes]
 
 _CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir"}
 _UNDECODED = re.compile("[\ud800-\udfff]+")
+_UNSAFE = re.compile(
+    r'[\x00-\x1f<>:"/\\|?*]|^[. ~]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d|__macosx)(?:\.|$))',
+    re.IGNORECASE,
+)
 _UTF8_NAMES = 0x800
 _READ_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
@@ -98,6 +102,11 @@ def portable_name(path: str) -> str:
     return "/".join(part for part in parts if part not in ("", "."))
 
 
+def safe_name(name: str) -> str:
+    """A name for a file or folder that every system can hold, and that is not taken for clutter."""
+    return _UNSAFE.sub("_", name.encode()[:180].decode(errors="ignore")) or "_"
+
+
 def _is_clutter(name: str) -> bool:
     return any(part.startswith((".", "~$")) or part.lower() in _CLUTTER for part in name.split("/"))
 
@@ -153,7 +162,7 @@ def _list_zip(source: Path | IO[bytes], name: str) -> Listing:
 
 def file_entry(path: str | Path, size: int) -> Entry:
     """A file on disk."""
-    return Entry(size, partial(open, path, "rb"))
+    return Entry(size, lambda: Path(path).open("rb"))
 
 
 def _list_folder(top: Path) -> Listing:

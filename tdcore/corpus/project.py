@@ -4,7 +4,6 @@ Each change is one transaction and can be undone. No connection outlives a call,
 tabs, threads and programs may hold the same project.
 """
 
-import hashlib
 import sqlite3
 import tempfile
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ from urllib.parse import quote
 import numpy as np
 import pandas as pd
 
-from tdcore.arrays import Bools, Pixels
+from tdcore.arrays import Pixels
 from tdcore.corpus import project_history
 from tdcore.corpus.letters import Corpus, make_table
 from tdcore.corpus.project_forms import (
@@ -31,10 +30,12 @@ from tdcore.corpus.project_history import Change
 from tdcore.corpus.project_letters import (
     LetterRows,
     current_rows,
+    drop_unused_contents,
     read_content,
     read_letters,
     store_content,
 )
+from tdcore.corpus.project_models import StoredModel, trainable, training_digest
 from tdcore.corpus.project_schema import (
     APPLICATION_ID,
     MIGRATIONS,
@@ -57,35 +58,9 @@ _sound: dict[Path, tuple[int, int]] = {}
 """The size and time of each file when it was last checked, or last written by this program."""
 
 
-@dataclass(frozen=True)
-class StoredModel:
-    """A model kept in a project, and what it was trained on."""
-
-    name: str
-    letters_digest: str
-    letter_count: int
-
-    def is_stale(self, corpus: Corpus) -> bool:
-        """Whether the corpus's labelled letters are no longer those that it was trained on."""
-        return self.letters_digest != training_digest(corpus)
-
-
 def training_letters(corpus: Corpus) -> Corpus:
-    """The accepted letters that a person labelled. A model does not learn from its own guesses."""
-    return corpus.take(_trainable(corpus))
-
-
-def _trainable(corpus: Corpus) -> Bools:
-    table = corpus.table.reindex(columns=["labelled_by", "status"])
-    left_out = (table["labelled_by"] == "model") | table["status"].isin(["doubtful", "excluded"])
-    return np.asarray((corpus.labels != "") & ~left_out.to_numpy())
-
-
-def training_digest(corpus: Corpus) -> str:
-    """Changes with the images and labels of `training_letters`, but not with a hand or a date."""
-    rows = _trainable(corpus)
-    pairs = zip(corpus.fingerprints[rows].tolist(), corpus.labels[rows].tolist(), strict=True)
-    return hashlib.sha256("\n".join(sorted(map("".join, pairs))).encode()).hexdigest()[:32]
+    """The letters that a stored model learns from."""
+    return corpus.take(trainable(corpus))
 
 
 def is_project(path: Path) -> bool:
@@ -254,6 +229,17 @@ class Project:
                 project_history.reverse(db, change.id)
             return change
 
+    def compact(self) -> None:
+        """Forget the history, and give up the room of all that only the history needed."""
+        with self._connected() as db:
+            # VACUUM renumbers rows, so no change may be logged until it is done.
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            db.execute("BEGIN IMMEDIATE")
+            project_history.forget(db)
+            drop_unused_contents(db)
+            db.commit()
+            db.execute("VACUUM")
+
     def letters(self, page: str | None = None) -> pd.DataFrame:
         """The rows of all letters, or of one page's, whatever their status. No pictures."""
         with self.reading() as db:
@@ -310,7 +296,7 @@ class Project:
         name = clean_text(name)
         if not name:
             raise InputError("Give the model a name.")
-        digest, count = training_digest(trained_on), int(_trainable(trained_on).sum())
+        digest, count = training_digest(trained_on), int(trainable(trained_on).sum())
         with self.change(f"Store the model “{name}”") as db:
             row = (name, store_content(db, data), digest, count)
             db.execute("INSERT OR REPLACE INTO models VALUES (?, ?, ?, ?)", row)

@@ -97,6 +97,13 @@ def finish(db: sqlite3.Connection, change: int) -> None:
     db.execute("UPDATE revision SET token = substr(token, -16) || hex(randomblob(8))")
 
 
+def forget(db: sqlite3.Connection) -> None:
+    """Drop every change, so that none can be undone or redone."""
+    db.execute("DELETE FROM changed_rows")
+    db.execute("DELETE FROM changes")
+    db.execute("UPDATE revision SET token = hex(randomblob(8))")
+
+
 def read_revision(db: sqlite3.Connection) -> str:
     """A token that differs after every change, undo and redo."""
     return str(db.execute("SELECT max(token) FROM revision").fetchone()[0])

@@ -66,6 +66,16 @@ def read_content(db: sqlite3.Connection, digest: str) -> bytes:
     return row[0]
 
 
+def drop_unused_contents(db: sqlite3.Connection) -> None:
+    """Delete the stored files and forms that no letter, page or model names. Undo may need them."""
+    db.execute(
+        "DELETE FROM contents WHERE digest NOT IN (SELECT crop FROM letters "
+        "UNION SELECT substr(untouched, 1, instr(untouched || '#', '#') - 1) FROM letters "
+        "UNION SELECT photograph FROM pages UNION SELECT content FROM models)"
+    )
+    db.execute("DELETE FROM forms WHERE crop NOT IN (SELECT digest FROM contents)")
+
+
 def region_name(photograph: str, box: Sequence[int]) -> str:
     """Names a box (x, y, width, height) of a stored photograph, which then needs no copy."""
     return f"{photograph}#xywh={','.join(map(str, box))}"

@@ -74,6 +74,15 @@ def whole_box(bounds: Floats, shape: tuple[int, ...]) -> Box | None:
     )
 
 
+def on_page(box: Box, shape: tuple[int, ...]) -> Box:
+    """The part of a drawn box that lies on a page of this shape."""
+    x, y, width, height = box
+    inside = whole_box(np.array([x, y, x + width, y + height], float), shape)
+    if inside is None:
+        raise InputError("The box is too small to hold a letter, or lies off the photograph.")
+    return inside
+
+
 def piece(pixels: Pixels, box: Box) -> Pixels:
     """A copy of a box of the photograph, so that the photograph itself can be let go."""
     return pixels[box.y : box.y + box.height, box.x : box.x + box.width].copy()
@@ -107,10 +116,7 @@ def crop_box(pixels: Pixels, box: Box, negative: bool = False) -> tuple[Pixels, 
 
     Strokes are faded if they come in from the edge and stay out of the middle of the box.
     """
-    x, y, width, height = box
-    inside = whole_box(np.array([x, y, x + width, y + height], float), pixels.shape)
-    if inside is None:
-        raise InputError("The box is too small, or lies off the photograph.")
+    inside = on_page(box, pixels.shape)
     crop = piece(pixels, inside)
     grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY) if crop.ndim == 3 else crop
     side = cv2.THRESH_BINARY if negative else cv2.THRESH_BINARY_INV

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from tdcore.corpus.dates import describe_years, read_dates
-from tdcore.corpus.describing import is_table
+from tdcore.corpus.describing import TABLE, is_table, read_entry
 from tdcore.corpus.files import Entry, portable_name
 from tdcore.corpus.letters import Skipped
-from tdcore.corpus.tables import IMAGE_NAME, Table, check_table_size, read_table
+from tdcore.corpus.tables import IMAGE_NAME, Table
 from tdcore.errors import InputError
 from tdcore.folios.page_files import Name, PageFiles
 
@@ -72,11 +72,10 @@ class DocumentTables:
     ) -> list[_Register]:
         registers = []
         for name in sorted(entries, key=lambda name: -len(name.parts)):
-            if not is_table(name.name) or name.name == "letters.csv":
+            if not is_table(name.name) or name.name == TABLE:
                 continue
             try:
-                check_table_size(entries[name].size)
-                table = read_table(entries[name].read(), files.short(name))
+                table = read_entry(entries[name], files.short(name))
                 if not set(_KEYS) & set(table.columns):
                     raise InputError("It has no column headed “document” or “folder”.")
                 if "letter" not in table.columns:

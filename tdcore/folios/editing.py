@@ -16,9 +16,8 @@ from tdcore.corpus.project_letters import (
     replace_crop,
     update_letters,
 )
-from tdcore.errors import InputError
 from tdcore.folios import mending
-from tdcore.folios.crops import crop_box
+from tdcore.folios.crops import crop_box, on_page
 from tdcore.folios.layout import Box, Points
 from tdcore.folios.spotting import Place, find_more
 from tdcore.folios.stored_cuts import free_name
@@ -27,16 +26,7 @@ from tdcore.folios.writing import is_negative
 from tdcore.imaging.decode import decode_image
 from tdcore.progress import Progress, silent
 
-_SMALLEST = 3
 _CONFIRMED: dict[str, Any] = {"status": "accepted", "reviewed": True, "doubt": ""}
-
-
-def _on_page(box: Box, pixels: Pixels) -> Box:
-    left, top = max(box.x, 0), max(box.y, 0)
-    right, bottom = min(box.x + box.width, pixels.shape[1]), min(box.y + box.height, len(pixels))
-    if min(right - left, bottom - top) < _SMALLEST:
-        raise InputError("That box is too small to hold a letter.")
-    return Box(left, top, right - left, bottom - top)
 
 
 def _new_letter(
@@ -48,7 +38,7 @@ def _new_letter(
 
 def save_box(project: Project, title: str, pixels: Pixels, file: str, box: Box) -> None:
     """Move the letter `file` to a box on its page, or start a new letter of that name there."""
-    box = _on_page(box, pixels)
+    box = on_page(box, pixels.shape)
     crops = crop_box(pixels, box, is_negative(pixels))
     with project.change("Draw a box") as db:
         read_page(db, title)

@@ -14,18 +14,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from tdcore.arrays import Pixels
-from tdcore.corpus.files import portable_name
+from tdcore.corpus.describing import TABLE
+from tdcore.corpus.files import portable_name, safe_name
 from tdcore.corpus.tables import csv_text, read_table
 from tdcore.errors import InputError
+from tdcore.folios.claims import Claim, predecessors, unclaimed
 from tdcore.folios.layout import Box, Cut, Page
-from tdcore.folios.stored_cuts import overlaps
 from tdcore.imaging.decode import encode_png
 
-TABLE = "letters.csv"
 RECORD_FORMAT = 1
 COLUMNS = (
     *("file", "letter", "document", "hand", "script", "date", "page", *Box._fields),
@@ -34,18 +33,9 @@ COLUMNS = (
 
 _OF_THE_CUT = ("letter", "status", "marks", *Box._fields)
 _OF_THE_RUN = ("file", "confidence", "line", "position", "untouched", "negative")
-_SAME_PLACE, _SAME_LETTER = 0.5, 0.2  # overlaps that mark one letter: any label, or the same label
 _WRITERS, _SHARE = 2, 64  # threads that compress and write crops, and crops to a task
-_UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]|^[.~ ]|[. ]$')
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 Row = dict[str, str]
-
-
-def _folder_name(name: str) -> str:
-    """A name that every file system takes."""
-    safe = _UNSAFE.sub("_", name[:60]) or "_"
-    return f"_{safe}" if _RESERVED.match(safe) else safe
 
 
 def _checksum(data: bytes) -> str:
@@ -57,6 +47,10 @@ def _box(row: Row) -> list[float]:
         return [float(row[side].replace(",", ".")) for side in Box._fields]
     except (KeyError, ValueError):
         return [0, 0, 0, 0]
+
+
+def _claim(row: Row, held: bool) -> Claim:
+    return Claim(row.get("letter", ""), _box(row), held)
 
 
 def _read_rows(path: Path) -> tuple[list[str], dict[str, list[Row]]]:
@@ -112,9 +106,10 @@ class HarvestFolder:
             if file not in known
         ]
         standing = [row for was in kept for row in self._old[was["file"]]]
-        cuts = _unclaimed(cuts, [*standing, *drawn, *gone], kept)
+        claims = [_claim(row, held=True) for row in (*standing, *drawn, *gone)]
+        cuts = unclaimed(cuts, [*claims, *(_claim(was, held=False) for was in kept)])
 
-        place = f"{_folder_name(page.document)}/{_folder_name(Path(page.name).stem)}"
+        place = f"{safe_name(page.document[:60])}/{safe_name(Path(page.name).stem[:60])}"
         for kind in ("letters", "untouched"):
             (self.folder / kind / place).mkdir(parents=True, exist_ok=True)
         described = {"document": page.document, "page": page.name, **fields}
@@ -241,26 +236,13 @@ class HarvestFolder:
             stream.write(text)
 
 
-def _unclaimed(cuts: Sequence[Cut], holding: list[Row], former: list[Row]) -> list[Cut]:
-    """The cuts that no row stands for. A letter's `former` place stays free for other letters."""
-    claims = [*holding, *former]
-    if not claims:
-        return list(cuts)
-    overlap = overlaps([cut.box for cut in cuts], list(map(_box, claims)))
-    letters = np.array([claim.get("letter", "") for claim in claims])
-    alike = np.array([cut.letter for cut in cuts])[:, None] == letters
-    claimed = (alike & (overlap > _SAME_LETTER)).any(axis=1)
-    claimed |= (overlap[:, : len(holding)] > _SAME_PLACE).any(axis=1)
-    return [cut for cut, lost in zip(cuts, claimed, strict=True) if not lost]
-
-
 def _carried(cuts: Sequence[Cut], replaced: list[Row], edits: list[Row]) -> list[Row]:
     """For each cut, the edits of the row that it replaces, or else those made to the whole page."""
     if not cuts or not any(edits):
         return [{}] * len(cuts)
     everywhere = dict(set.intersection(*(set(edit.items()) for edit in edits)))
-    overlap = overlaps([cut.box for cut in cuts], list(map(_box, replaced)))
-    return [edits[row.argmax()] if row.max() > _SAME_LETTER else everywhere for row in overlap]
+    places = predecessors(cuts, list(map(_box, replaced)))
+    return [everywhere if was is None else edits[was] for was in places]
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from tdcore.corpus.describing import TABLE
 from tdcore.corpus.files import Entry, Listing, Source, file_entry, list_files, portable_name
 from tdcore.corpus.letters import Skipped
 
@@ -61,9 +62,9 @@ class PageFiles:
         self.tops.add(top)
         self.skipped += listing.skipped
         crops = tuple(
-            name.removesuffix("letters.csv") + folder
+            name.removesuffix(TABLE) + folder
             for name in listing.entries
-            if Name(name).name == "letters.csv"
+            if Name(name).name == TABLE
             for folder in ("letters/", "untouched/")
         )
         self.given |= {top / n: e for n, e in listing.entries.items() if not n.startswith(crops)}

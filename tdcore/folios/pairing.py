@@ -9,6 +9,8 @@ import numpy as np
 
 from tdcore.errors import InputError
 from tdcore.folios.layout import Line
+from tdcore.folios.signs import read_signs
+from tdcore.limits import MAX_LINE_SIGNS
 
 _SPREAD = 0.1  # how much a line's width for its letters varies on a page, in log units
 _UNPAIRED = 5.0  # the cost of leaving a line out, against 0.5 for a difference of one spread
@@ -36,8 +38,7 @@ def _width(line: Line) -> float:
 
 def _length(text: str) -> float:
     """About how many letters wide a line of text is when written."""
-    widths = dict.fromkeys("ilrtfſ.,:;· ", 0.65) | {"m": 1.5}
-    return max(sum(widths.get(c, 1.0) for c in text if not unicodedata.combining(c)), 1.0)
+    return max(sum(sign.width for sign in read_signs(text[:MAX_LINE_SIGNS])), 1.0)
 
 
 def match_lines(lines: Sequence[Line], texts: Sequence[str]) -> list[Pair]:

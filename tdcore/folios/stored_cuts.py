@@ -7,30 +7,14 @@ from collections.abc import Container, Sequence
 from contextlib import suppress
 from itertools import count
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from tdcore.arrays import Floats
 from tdcore.corpus.project_letters import NewLetter, delete_letters, insert_letters, region_name
 from tdcore.errors import InputError
+from tdcore.folios.claims import Claim, predecessors, unclaimed
 from tdcore.folios.layout import Cut
 from tdcore.folios.stored_pages import DESCRIPTION, page_description
 from tdcore.imaging.ink import normalise_crop
 
 _PLACE = "file, letter, x, y, width, height"
-_SAME_PLACE = 0.5  # the overlap at which two boxes are on one letter, whatever their labels
-_SAME_LETTER = 0.2  # the overlap that suffices when the labels agree
-
-
-def overlaps(boxes: ArrayLike, others: ArrayLike) -> Floats:
-    """Intersection over union (n, m) of two lists of boxes (x, y, width, height)."""
-    a = np.asarray(boxes, np.float32).reshape(-1, 1, 4)
-    b = np.asarray(others, np.float32).reshape(1, -1, 4)
-    shared = np.ones((a.shape[0], b.shape[1]), np.float32)
-    for axis in (0, 1):
-        far = np.minimum(a[..., axis] + a[..., axis + 2], b[..., axis] + b[..., axis + 2])
-        shared *= np.maximum(far - np.maximum(a[..., axis], b[..., axis]), 0)
-    return shared / np.maximum(a[..., 2] * a[..., 3] + b[..., 2] * b[..., 3] - shared, 1)
 
 
 def free_name(name: str, taken: Container[str]) -> str:
@@ -49,22 +33,14 @@ def _clear_uncorrected(db: sqlite3.Connection, title: str) -> None:
     db.executemany("DELETE FROM cuts WHERE file = ?", files)
 
 
-def _unclaimed(db: sqlite3.Connection, title: str, cuts: Sequence[Cut]) -> list[Cut]:
-    """The cuts that are not of a letter which the user has drawn, corrected or deleted."""
-    # A letter that was moved away leaves its first place free for any other letter.
-    claims = db.execute(
+def _claims(db: sqlite3.Connection, title: str) -> list[Claim]:
+    rows = db.execute(
         f"SELECT 1, {_PLACE} FROM letters WHERE page = :page AND x IS NOT NULL UNION ALL "
         f"SELECT file NOT IN (SELECT file FROM letters WHERE page = :page), {_PLACE} "
         "FROM cuts WHERE page = :page",
         {"page": title},
     ).fetchall()
-    if not claims or not cuts:
-        return list(cuts)
-    overlap = overlaps([cut.box for cut in cuts], [claim[3:] for claim in claims])
-    alike = np.array([cut.letter for cut in cuts])[:, None] == np.array([c[2] for c in claims])
-    holds_place = np.array([bool(claim[0]) for claim in claims])
-    claimed = (holds_place & (overlap > _SAME_PLACE)) | (alike & (overlap > _SAME_LETTER))
-    return [cut for cut, lost in zip(cuts, claimed.any(axis=1), strict=True) if not lost]
+    return [Claim(letter, box, bool(held)) for held, _, letter, *box in rows]
 
 
 def store_cuts(db: sqlite3.Connection, title: str, cuts: Sequence[Cut]) -> int:
@@ -78,8 +54,7 @@ def store_cuts(db: sqlite3.Connection, title: str, cuts: Sequence[Cut]) -> int:
     )
     apart = [row for row in rows if row[4:] != tuple(map(described.get, DESCRIPTION))]
     _clear_uncorrected(db, title)
-    cuts = _unclaimed(db, title, cuts)
-    overlap = overlaps([cut.box for cut in cuts], [row[:4] for row in apart])
+    cuts = unclaimed(cuts, _claims(db, title))
     taken = {
         file
         for table in ("letters", "cuts")
@@ -89,7 +64,7 @@ def store_cuts(db: sqlite3.Connection, title: str, cuts: Sequence[Cut]) -> int:
     }
     (photograph,) = db.execute("SELECT photograph FROM pages WHERE title = ?", (title,)).fetchone()
     letters = []
-    for cut, shares in zip(cuts, overlap, strict=True):
+    for cut, was in zip(cuts, predecessors(cuts, [row[:4] for row in apart]), strict=True):
         fields = {
             **described,
             **cut.box._asdict(),
@@ -100,8 +75,8 @@ def store_cuts(db: sqlite3.Connection, title: str, cuts: Sequence[Cut]) -> int:
             "status": "doubtful" if cut.doubtful else "accepted",
             "doubt": "unsure cut" if cut.doubtful else "",
         }
-        if apart and shares.max() > _SAME_LETTER:
-            fields.update(zip(DESCRIPTION, apart[shares.argmax()][4:], strict=True))
+        if was is not None:
+            fields.update(zip(DESCRIPTION, apart[was][4:], strict=True))
         taken.add(fields["file"])
         untouched = region_name(photograph, cut.box)
         with suppress(InputError):  # a cut with no ink in it is no letter

@@ -63,7 +63,7 @@ def _separate_ink(colour: Floats, grey: Floats) -> Floats:
         )
         ground_colour = _ONES[bare:count] @ ranked[bare:] / (count - bare)
         ground = ranked[bare:] - ground_colour
-        spread = cv2.mulTransposed(ground, True, scale=1 / len(ground))
+        spread: Floats = np.asarray(cv2.mulTransposed(ground, True, scale=1 / len(ground)))
         contrast = ground_colour - _ONES[:inked] @ ranked[:inked] / inked
         # Tied to the contrast, the ridge stops rounding noise from deciding the mix.
         spread.flat[::4] += 0.02 * cv2.trace(spread)[0] + 2e-4 * float(contrast @ contrast) + 1e-6

@@ -106,7 +106,7 @@ def test_a_line_without_a_baseline_has_a_foot():
 def verses():
     lengths = [30, 44, 21, 38, 50, 26, 41, 33, 19, 47, 28, 36]
     lines = [line_along(((0, 50 * i), (12 * n, 50 * i)), 50) for i, n in enumerate(lengths)]
-    return lines, [chr(ord("α") + i) * n for i, n in enumerate(lengths)]
+    return lines, [letter * n for letter, n in zip("αβγδεζηθκλμν", lengths, strict=True)]
 
 
 def test_equal_counts_pair_in_order_whatever_the_line_ends():

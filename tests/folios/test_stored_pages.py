@@ -19,12 +19,13 @@ from tdcore.corpus.teaching.hands import documents
 from tdcore.corpus.teaching.pages import alto_bytes, write_page
 from tdcore.errors import InputError
 from tdcore.folios import editing
+from tdcore.folios.claims import overlaps
 from tdcore.folios.collecting import add_pages, cut_again, pairing_of, set_text
 from tdcore.folios.discovery import discover_pages
 from tdcore.folios.harvest import harvest
 from tdcore.folios.layout import Box, Cut
 from tdcore.folios.pairing import Pair
-from tdcore.folios.stored_cuts import overlaps, store_cuts
+from tdcore.folios.stored_cuts import store_cuts
 from tdcore.folios.stored_pages import (
     describe_documents,
     list_documents,
@@ -240,3 +241,25 @@ def test_a_stored_version_2_project_opens(tmp_path):
     photograph = decode_image(project.content(page.photograph))
     assert np.array_equal(decode_image(untouched), photograph[y : y + height, x : x + width])
     assert project.corpus(True).crop(-1).shape == (height, width, 3)
+
+
+def test_forgetting_the_history_frees_its_room_and_keeps_all_else(files, written, tmp_path):
+    project = Project.create(tmp_path / "compact.tdproject")
+    other = {
+        "books/Hours/2r.png": encode_png(255 - written.pixels),
+        "books/Hours/2r.xml": alto_bytes(written, "2r.png"),
+    }
+    add_pages(project, files | other)
+    project.store_model("mine", b"a model", project.corpus())
+    remove_page(project, "Hours/2r.png")
+    exported, corpus = dict(exported_files(project)), project.corpus()
+    size, revision = project.path.stat().st_size, project.revision
+    project.compact()
+    assert project.path.stat().st_size < 0.8 * size
+    assert project.history() == []
+    assert project.revision != revision
+    assert dict(exported_files(Project(project.path))) == exported
+    assert project.model_bytes("mine") == b"a model"
+    remove_page(project, TITLE)
+    project.undo()
+    assert project.corpus().digest == corpus.digest

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tdcore.cli import main
 from tdcore.corpus import corrections, project_forms, project_letters
 from tdcore.corpus.datasets import load_dataset
 from tdcore.corpus.dates import Years
@@ -162,6 +163,16 @@ def test_an_export_imports_as_the_same_corpus_on_any_file_system(project, tmp_pa
         tables = (each.letters().drop(columns="file") for each in (again, project))
         pd.testing.assert_frame_equal(*tables)
         assert np.array_equal(again.corpus().images, project.corpus().images)
+
+
+def test_the_export_command_writes_a_corpus_and_overwrites_nothing(project, tmp_path, capsys):
+    command = ["export", str(project.path), "-o", str(tmp_path / "new" / "out")]
+    assert main(command) == 0
+    corpus = open_corpus(tmp_path / "new" / "out")
+    assert np.array_equal(corpus.images, project.corpus().images)
+    assert not list((tmp_path / "new" / "out").glob(".*"))
+    assert main(command) == 1
+    assert "not an empty folder" in capsys.readouterr().err
 
 
 def test_a_download_opens_elsewhere_and_never_replaces_a_project(project, tmp_path):

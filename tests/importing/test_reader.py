@@ -276,3 +276,13 @@ def test_with_any_table_each_image_is_read_or_named(crop, header, body):
         return
     assert np.isfinite(corpus.images).all()
     assert "untouched" in header or set(images) <= {*corpus.table["file"], *reasons(corpus)}
+
+
+def test_a_misspelt_status_or_an_ambiguous_number_is_named_and_not_guessed(folder_of):
+    table = "file;letter;status;x\n1.png;a;exclude;1,200\n2.png;a;;12,5\n"
+    corpus = read_corpus(folder_of({"1.png": 1, "2.png": 2, "letters.csv": table}))
+    assert corpus.table["status"].tolist() == ["doubtful", "accepted"]
+    assert corpus.table["x"].fillna(-1).tolist() == [-1, 12.5]
+    assert all(any(cell in note for note in corpus.notes) for cell in ("“exclude”", "“1,200”"))
+    theirs = read_corpus(folder_of({"1.png": 1, "list.csv": "file,status\n1.png,Microfilm\n"}))
+    assert theirs.table["status"].tolist() == ["accepted"]

@@ -1,0 +1,36 @@
+"""What a project's models learn from, and whether that has changed since."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdcore.arrays import Bools
+from tdcore.corpus.letters import Corpus
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    """A model kept in a project, and what it was trained on."""
+
+    name: str
+    letters_digest: str
+    letter_count: int
+
+    def is_stale(self, corpus: Corpus) -> bool:
+        """Whether the corpus's labelled letters are no longer those that it was trained on."""
+        return self.letters_digest != training_digest(corpus)
+
+
+def trainable(corpus: Corpus) -> Bools:
+    """The accepted letters that a person labelled. A model does not learn from its own guesses."""
+    table = corpus.table.reindex(columns=["labelled_by", "status"])
+    left_out = (table["labelled_by"] == "model") | table["status"].isin(["doubtful", "excluded"])
+    return np.asarray((corpus.labels != "") & ~left_out.to_numpy())
+
+
+def training_digest(corpus: Corpus) -> str:
+    """Changes with the images and labels of `trainable` letters, but not with a hand or a date."""
+    rows = trainable(corpus)
+    pairs = zip(corpus.fingerprints[rows].tolist(), corpus.labels[rows].tolist(), strict=True)
+    return hashlib.sha256("\n".join(sorted(map("".join, pairs))).encode()).hexdigest()[:32]
