@@ -16,6 +16,7 @@ from pages.parts import (
     show,
     workspace,
 )
+from pages.parts.letters_views import view_row
 from pages.parts.text import escape
 from tdcore.corpus.project import Project
 from tdcore.folios.collecting import pairing_of
@@ -68,17 +69,7 @@ def choose_page(project: Project, pages: pd.DataFrame) -> StoredPage:
 
 
 def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
-    if just_cut := st.session_state.pop("folios:show boxes", False):
-        st.session_state["view"] = VIEWS[0]
-    view = st.segmented_control(
-        "View",
-        VIEWS,
-        default=None if just_cut else VIEWS[0],
-        required=True,
-        key="view",
-        bind="query-params",
-        label_visibility="collapsed",
-    )
+    view = view_row(VIEWS)
     letters = project.letters(page.title)
     pixels = partial(folios_viewer.photograph, page.photograph, project)
     if view == "Find more":

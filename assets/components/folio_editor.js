@@ -50,6 +50,8 @@ class FolioEditor {
     this.view.letterHeight = heights.length < 100 ? Infinity : heights[heights.length >> 1];
     if (turned) {
       Object.assign(this.view, { size: data.size, overview: null, detail: null });
+      delete this.canvas.dataset.overview;
+      delete this.canvas.dataset.detail;
       this.view.show(data.start);
     }
     if (data.open && (turned || data.open !== before.open) && data.open !== this.name) {
@@ -72,7 +74,8 @@ class FolioEditor {
       if (picture !== this.data.picture) return;
       this.view[layer] = { image, box };
       this.canvas.dataset[layer] = box.join();
-      layer === "overview" ? this.moved() : this.paint();
+      // A message runs the page again, so none is sent just to say that the picture has come.
+      layer === "overview" && this.view.needsDetail() ? this.moved() : this.paint();
     };
     image.src = source;
   }

@@ -115,7 +115,7 @@ def uploads(project: Project | None) -> None:
     try:
         if not files:
             raise InputError("Choose a folder or some files first.")
-        if len(files) < len({(file.name, file.size) for file in given}):
+        if any(file.getvalue() != files[file.name] for file in given):
             raise InputError("Two of the files have one name. Add each manuscript's separately.")
         start(name, partial(_add_uploads, files, document.strip()))
     except InputError as error:

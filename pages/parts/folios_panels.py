@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.parts import folios_adding, show
+from pages.parts.letters_views import open_next
 from pages.parts.sheet import image_sheet
 from pages.parts.text import escape
 from tdcore.arrays import Pixels
@@ -58,11 +59,15 @@ def letter(
         )
     elif chosen.empty:
         counts = letters["status"].value_counts()
-        st.markdown(
-            f"**{counts.get('accepted', 0):,}** letters on this page are accepted (solid boxes). "
-            f"**{counts.get('doubtful', 0):,}** are doubtful (dashed), "
-            "and no model sees them until you accept them."
+        words = (
+            f"**{counts.get('accepted', 0):,}** letters on this page are accepted (solid boxes)."
         )
+        if doubtful := counts.get("doubtful", 0):
+            words += (
+                f" **{doubtful:,}** {'is' if doubtful == 1 else 'are'} doubtful (dashed). "
+                "No model sees a doubtful letter until you accept it."
+            )
+        st.markdown(words)
     else:
         row = chosen.iloc[0]
         crops = {"faded": decode_image(project.content(row["crop"]))}
@@ -132,7 +137,7 @@ def transcription(project: Project, page: StoredPage, pairs: list[Pair]) -> None
         if not paired:
             st.error("Paste the page's text first, and see that its lines are marked.")
             return
-        st.session_state["folios:show boxes"] = True
+        open_next("Boxes")
         folios_adding.start(project.name, lambda saved, progress: cut_again(saved, page, progress))
 
 

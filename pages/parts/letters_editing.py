@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts import corpora, jobs, workspace
+from pages.parts.letters_views import open_next, view_row
 from pages.parts.text import escape
 from tdcore.corpus import corrections
 from tdcore.corpus.letters import Corpus
@@ -56,28 +57,18 @@ def open_letters(name: str, project: Project | None) -> Letters:
 
 def choose_view(views: Sequence[str]) -> str:
     """Draw the row of views, and beside it what the last change did."""
-    following = st.session_state.pop("letters:next view", None)
-    if following:
-        st.session_state["view"] = following
     words = st.session_state.pop("letters:said", "")
     with st.container(horizontal=True, vertical_alignment="center"):
-        view = st.segmented_control(
-            "View",
-            views,
-            default=None if following else views[0],
-            required=True,
-            key="view",
-            bind="query-params",
-            label_visibility="collapsed",
-        )
+        view = view_row(views)
         if words:
             st.markdown(f":material/check: {escape(words)}", width="content")
-    return view or views[0]
+    return view
 
 
 def finish(words: str = "", view: str | None = None) -> None:
     """Draw the page afresh after a change."""
-    st.session_state["letters:said"], st.session_state["letters:next view"] = words, view
+    st.session_state["letters:said"] = words
+    open_next(view)
     st.session_state["letters:edits"] = edits() + 1
     st.rerun()
 

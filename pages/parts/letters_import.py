@@ -9,8 +9,9 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from pages.parts import corpora, jobs, show, workspace
-from pages.parts.letters_editing import edits, finish
+from pages.parts import jobs, show, workspace
+from pages.parts.letters_editing import edits
+from pages.parts.letters_saving import save_if_asked, saving_form
 from pages.parts.sheet import letter_sheet
 from pages.parts.text import escape
 from tdcore.analysis import census
@@ -21,14 +22,12 @@ from tdcore.corpus.files import Listing, Source, list_files
 from tdcore.corpus.letters import Corpus
 from tdcore.corpus.matching import unused_name
 from tdcore.corpus.project import Project
-from tdcore.corpus.project_import import Added, add_corpus
 from tdcore.corpus.reader import read_corpus
 from tdcore.corpus.tables import ENCODINGS, Table, csv_bytes
 from tdcore.errors import InputError
 from tdcore.limits import MAX_VISITOR_LETTERS
 from tdcore.progress import Progress
 
-_SAVING = "letters:saving"
 _MOST_NOTES = 12
 _MOST_TABLES = 5
 _PREVIEW_ROWS = 2000
@@ -192,40 +191,3 @@ def _details(corpus: Corpus) -> None:
         st.dataframe(table.head(_PREVIEW_ROWS), hide_index=True, alt="The letters as read")
         st.caption("Download this table whole, to fill in and bring back with the images.")
         _template_downloads(table)
-
-
-def saving_form(corpus: Corpus, token: Hashable, name: str, verb: str) -> None:
-    """Ask which project the letters go into. `save_if_asked` then does the work."""
-    with st.form(f"letters:save:{name}", border=False):
-        row = st.container(horizontal=True, vertical_alignment="bottom")
-        typed = row.text_input("Into the project (new or existing)", name, width=280)
-        confirmed = row.form_submit_button(f"{verb} {len(corpus):,} letters", type="primary")
-    if confirmed:
-        try:
-            path = workspace.current().project_path(typed)
-        except InputError as error:
-            st.error(escape(error))
-        else:
-            st.session_state[_SAVING] = (token, path, time.time_ns())
-            st.rerun()
-
-
-def _save(corpus: Corpus, path: Path, progress: Progress) -> tuple[str, Added]:
-    project = Project(path) if path.exists() else Project.create(path)
-    return project.name, add_corpus(project, corpus, progress)
-
-
-def save_if_asked(corpus: Corpus, token: Hashable) -> None:
-    """Save the letters in the background, if the form asked for that, and then show them."""
-    asked = st.session_state.get(_SAVING)
-    if not asked or asked[0] != token:
-        return
-    try:
-        name, added = jobs.compute(asked, partial(_save, corpus, asked[1]), "Saving the letters")
-    except InputError as error:
-        del st.session_state[_SAVING]
-        st.error(escape(error))
-    else:
-        del st.session_state[_SAVING]
-        corpora.use_project(name)
-        finish(str(added), "Sheets")

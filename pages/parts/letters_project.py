@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.parts import corpora, show, workspace
 from pages.parts.letters_editing import Letters, edits, finish
-from pages.parts.letters_import import save_if_asked, saving_form
+from pages.parts.letters_saving import save_if_asked, saving_form
 from pages.parts.text import escape
 from tdcore.corpus.export import export_zip
 from tdcore.corpus.project import SUFFIX, Project
@@ -29,6 +29,22 @@ def draw(letters: Letters) -> None:
         st.subheader("Changes", anchor=False)
         rows = [(change.words, "undone" if change.undone else "") for change in reversed(history)]
         show.table(pd.DataFrame(rows, columns=["change", "state"]), "changes")
+        _compact(letters.project)
+
+
+def _compact(project: Project) -> None:
+    with st.popover("Forget the history", key=f"letters:compact:{edits()}"):
+        st.markdown(
+            f"The file takes {_size(project)}, and keeps removed crops, pages and models for Undo. "
+            "Without the history it may be smaller, but **no change so far can then be undone**."
+        )
+        if st.button("Forget it for good"):
+            project.compact()
+            finish(f"The history is forgotten. The file now takes {_size(project)}.")
+
+
+def _size(project: Project) -> str:
+    return f"{project.path.stat().st_size / 1e6:,.1f} MB"
 
 
 def _downloads(project: Project) -> None:

@@ -12,8 +12,8 @@ from tdcore.corpus.project_import import add_corpus
 from tdcore.corpus.reader import read_corpus
 from tdcore.corpus.teaching.hands import documents
 from tdcore.corpus.teaching.pages import alto_bytes, write_page
+from tdcore.folios.claims import overlaps
 from tdcore.folios.collecting import add_pages
-from tdcore.folios.stored_cuts import overlaps
 from tdcore.folios.stored_pages import load_page
 from tdcore.folios.writing import rescale
 from tdcore.imaging.decode import encode_png
@@ -70,6 +70,7 @@ def test_an_uploaded_zip_is_cut_and_a_letter_opens_in_its_place(app, page, writt
     app.open(page, "/folios?corpus=teaching")
     upload = {"name": "books.zip", "mimeType": "application/zip", "buffer": archive.getvalue()}
     page.locator("input[type=file]").last.set_input_files(upload)
+    expect(page.get_by_text("books.zip")).to_be_visible()  # the form now waits for the upload
     page.get_by_role("textbox", name="Project").fill("Zipped")
     page.get_by_role("button", name="Add these pages").click()
     expect(page.get_by_text("Left out of the last cutting: 1")).to_be_visible()
@@ -86,6 +87,19 @@ def test_an_uploaded_zip_is_cut_and_a_letter_opens_in_its_place(app, page, writt
     page.get_by_role("button", name="Undo").click()
     page.get_by_role("button", name="Redo: Add pages").click()
     expect(page.get_by_text("letters on this page are accepted")).to_be_visible()
+
+
+def test_each_page_turned_to_shows_its_own_photograph(app, page, written):
+    pages = {"1r.png": written.pixels, "1v.png": written.pixels[:400]}
+    project = Project.create(app.home / "projects" / "Turned.tdproject")
+    add_pages(project, {name: encode_png(each) for name, each in pages.items()}, document="Psalter")
+    app.open(page, "/folios?corpus=Turned")
+    for name in ("1v.png", "1r.png", "1v.png"):
+        page.get_by_role("combobox", name="Page").click()
+        page.get_by_role("option", name=name).click()
+        height, width = pages[name].shape[:2]
+        expect(page.locator("canvas")).to_have_attribute("data-overview", f"0,0,{width},{height}")
+        settle(page)
 
 
 def test_three_boxes_find_more(app, page, written):
@@ -142,6 +156,7 @@ def test_pasted_text_is_paired_once_the_lines_are_mended(app, page, written):
     expect(page.get_by_text("Lines on the photograph: 16. Lines of text: 6.")).to_be_visible()
     expect(page.get_by_role("button", name="Cut only the 6 paired lines")).to_be_visible()
 
+    saved(page)
     page.get_by_role("button", name="Mark column").click()
     (left, top), bottom = written.lines[0].box[:2], written.lines[5].baseline[0][1]
     drag(page, (left - 20, top - 10), (written.pixels.shape[1] - 90, bottom + 15))
@@ -150,7 +165,9 @@ def test_pasted_text_is_paired_once_the_lines_are_mended(app, page, written):
     page.mouse.click(*on_screen(page, *np.mean(written.lines[2].baseline, axis=0)))
     page.keyboard.press("Delete")
     expect(page.get_by_text("Lines on the photograph: 5. Lines of text: 6.")).to_be_visible()
+    saved(page)
     drag(page, *written.lines[2].baseline)
+    saved(page)
     page.get_by_role("button", name="Cut the letters").click()
     expect(page.get_by_text("letters on this page are accepted")).to_be_visible()
     lines = load_page(project, "Psalter/1r.png").lines

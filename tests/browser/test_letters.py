@@ -37,8 +37,10 @@ def project_of(app, name, files):
     return project
 
 
-def press(page, name):
+def press(page, name, until=None):
     page.get_by_role("button", name=name).first.click()
+    if until:
+        expect(page.get_by_text(until)).to_be_visible()
     settle(page)
 
 
@@ -48,6 +50,7 @@ def view(page, name):
 
 
 def choose(page, *places):
+    settle(page)
     for place in places:
         page.locator("button.tile").nth(place).click()
     settle(page)
@@ -86,6 +89,7 @@ def test_import_with_a_preview_then_correct_undo_and_reload(app, page, crops):
     page.get_by_role("option", name="Reading").click()
     expect(page.get_by_text("8 letters read, with 2 labels")).to_be_visible()
     path = app.home / "projects" / "brought.tdproject"
+    settle(page)
     page.get_by_label("Into the project").fill("brought")
     assert not path.exists()
     press(page, "Save 8 letters")
@@ -100,7 +104,7 @@ def test_import_with_a_preview_then_correct_undo_and_reload(app, page, crops):
     expect(page.locator(".tile")).to_have_count(2)
     assert project.letters()["letter"].tolist()[:4] == ["ꝛ", "a", "ꝛ", "a"]
     choose(page, 0)
-    press(page, "Exclude")
+    press(page, "Exclude", until="1 accepted, 0 doubtful, 1 excluded")
     page.reload()
     expect(page.get_by_text("1 accepted, 0 doubtful, 1 excluded")).to_be_visible()
     press(page, "Undo")
@@ -123,6 +127,24 @@ def test_import_with_a_preview_then_correct_undo_and_reload(app, page, crops):
     expect(page.get_by_text("Opened moved.")).to_be_visible()
     assert Project(path.with_stem("moved")).corpus().digest == project.corpus().digest
 
+    view(page, "Project file")
+    press(page, "Forget the history")
+    press(page, "Forget it for good", until="The history is forgotten.")
+    assert Project(path.with_stem("moved")).history() == []
+
+
+def test_a_table_in_a_greek_code_page_is_read_once_that_is_chosen(app, page, crops):
+    files = {"1.png": crops["a"][0], "list.csv": "file;letter\n1.png;α\n".encode("cp1253")}
+    app.open(page, "/letters?view=Add+letters")
+    page.locator("input[type=file]").first.set_input_files(
+        [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
+    )
+    expect(page.get_by_text("does not say which alphabet")).to_be_visible()
+    settle(page)
+    page.get_by_role("combobox", name="Read it as").click()
+    page.get_by_role("option", name="Greek").click()
+    expect(page.locator(".tile").first).to_contain_text("α")
+
 
 def test_review_mends_a_wrong_label_and_a_model_labels_new_crops(app, page, crops):
     files = {f"{letter}/{n}.png": crops[letter][n] for letter in crops for n in range(10)}
@@ -135,13 +157,13 @@ def test_review_mends_a_wrong_label_and_a_model_labels_new_crops(app, page, crop
     app.open(page, "/letters?corpus=reviewed&view=Review")
     expect(page.locator(".tile").first).to_contain_text("reads as m")
     choose(page, 0)
-    press(page, "Relabel as read")
+    press(page, "Relabel as read", until="Saved.")
     assert project.letters().set_index("file").loc["a/stray.png", "letter"] == "m"
 
     view(page, "Label by model")
     press(page, "Train a model")
-    press(page, "Train and store")
-    press(page, "Label 2 crops")
+    press(page, "Train and store", until="is stored in the project")
+    press(page, "Label 2 crops", until="2 crops were labelled")
     new = project.letters().set_index("file").loc[["new-1.png", "new-2.png"]]
     assert new[["letter", "labelled_by"]].to_numpy().tolist() == [["a", "model"], ["o", "model"]]
     expect(page.get_by_text("Trained on the 31 letters as they are now.")).to_be_visible()
@@ -158,8 +180,9 @@ def test_a_proposed_split_is_refused_or_named(app, page, crops):
     expect(page.get_by_text("Two forms are proposed for s.")).to_be_visible()
     press(page, "Keep as one form")
     expect(page.get_by_text("No label clearly holds two forms.")).to_be_visible()
+    page.reload()  # clears the last "Saved."
     page.get_by_label("Name of the right form").fill("ſ")
-    press(page, "Split")
+    press(page, "Split", until="Saved.")
     forms = project.letters().groupby("letter")["file"].agg(lambda names: {n[2] for n in names})
     assert sorted(map(sorted, forms[["s", "ſ"]])) == [["m"], ["o"]]
 

@@ -3,6 +3,7 @@
 import html
 import re
 import shutil
+import time
 
 from playwright.sync_api import expect
 
@@ -19,6 +20,15 @@ def download(page, button):
     return waiting.value.path().read_bytes()
 
 
+def wait_until_saved(page, project, hand):
+    """The grid shows an edit at once, and sends it only after a pause."""
+    deadline = time.monotonic() + 120
+    while hand not in set(project.letters()["hand"]):
+        assert time.monotonic() < deadline, f"{hand} was never saved"
+        page.wait_for_timeout(100)
+    settle(page)
+
+
 def test_from_photographs_to_an_alphabet_and_a_dating_report(app, page, data_folder, tmp_path):
     books = tmp_path / "My photographs"
     for book in (data_folder / "latin-pages" / "data").iterdir():
@@ -33,7 +43,10 @@ def test_from_photographs_to_an_alphabet_and_a_dating_report(app, page, data_fol
     app.open(page, "/")
     page.get_by_role("link", name="Start from photographs").click()
     page.locator("canvas[data-overview]").wait_for()
+    settle(page)
     page.locator("input[webkitdirectory]").set_input_files(books)
+    # Once a file is listed, the form waits for the uploads.
+    expect(page.get_by_test_id("stFileChip").first).to_be_visible()
     page.get_by_role("textbox", name="Project").fill("Eight books")
     page.get_by_role("button", name="Add these pages").click()
     expect(page.get_by_text("letters on this page are accepted")).to_be_visible(timeout=CUTTING)
@@ -52,7 +65,7 @@ def test_from_photographs_to_an_alphabet_and_a_dating_report(app, page, data_fol
         page.keyboard.press("Enter")
         page.locator(".gdg-input").fill(hand)
         page.keyboard.press("Enter")
-        settle(page)
+        wait_until_saved(page, project, hand)
     assert project.letters()["hand"].unique()[:2].tolist() == ["Anna", "Bertha"]
 
     page.get_by_role("link", name="Compare the hands").click()
