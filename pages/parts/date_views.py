@@ -7,12 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from pages.parts import jobs, show
+from pages.parts.plate_view import show_plate
 from pages.parts.sheet import image_sheet, letter_sheet
 from pages.parts.text import escape
 from tdcore.analysis.paleography.dating import DateAnswer
 from tdcore.analysis.paleography.evidence import Evidence
 from tdcore.analysis.paleography.trust import Answer, trust_in
 from tdcore.figures.paleography import captions, verdicts
+from tdcore.figures.paleography.exhibits import marked_picture, strokes_plate
 
 _SHOWN_CROPS = 12
 
@@ -48,7 +50,10 @@ def show_reasons(answer: Answer, key: Hashable, shared: bool) -> None:
         return
     st.subheader("Why", anchor=False)
     st.markdown(captions.strokes_caption(answer))
-    _draw(lambda: verdicts.strokes_figure(answer), "deciding strokes", key, shared)
+    plate = jobs.compute(
+        ("strokes", key), lambda _: strokes_plate(answer), "Marking the strokes", shared
+    )
+    show_plate(plate, "deciding strokes")
     if st.toggle("Check one letter, crop by crop", key="check", bind="query-params"):
         _one_letter(answer.evidence)
     with st.expander("The figures behind the answer"):
@@ -67,10 +72,10 @@ def _one_letter(evidence: Evidence) -> None:
     letter = st.selectbox("Letter", letters, key="letter", bind="query-params", width=160)
     exhibits = [evidence.exhibit(place) for place in evidence.places(letter)[:_SHOWN_CROPS]]
     query, reference = evidence.query.corpus, evidence.reference.corpus
-    pulls = [verdicts.signed(exhibit.contribution, 2) for exhibit in exhibits]
+    pulls = [captions.signed(exhibit.contribution, 2) for exhibit in exhibits]
     st.caption("The query's crops, with what each adds, and their deciding strokes")
     letter_sheet(query, [exhibit.row for exhibit in exhibits], "checked", captions=pulls)
-    marked = [verdicts.marked_picture(query.images[one.row], one.marks) for one in exhibits]
+    marked = [marked_picture(query.images[one.row], one.marks) for one in exhibits]
     image_sheet(marked, None, "marked")
     rows = list(dict.fromkeys(row for exhibit in exhibits for row in exhibit.nearest.tolist()))
     st.caption(escape(f"The nearest examples, {evidence.model_name}"))

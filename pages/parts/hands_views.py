@@ -6,6 +6,7 @@ from typing import TypeVar
 import streamlit as st
 
 from pages.parts import jobs, show
+from pages.parts.plate_view import show_plate
 from pages.parts.sheet import letter_sheet
 from pages.parts.text import escape
 from tdcore.analysis.paleography.alphabet import commonest_letters, comparative_alphabet
@@ -69,10 +70,13 @@ def alphabet(corpus: Corpus, grouping: Grouping, groups: list[str]) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             sheet = sheets[st.pagination(len(sheets), key=f"sheet:{key}", width="content") - 1]
             st.caption(f"The {len(groups)} {grouping.by}s take {len(sheets)} sheets. All print.")
-    figure = _compute(
-        corpus, "Drawing", (key, tuple(sheet)), lambda _: alphabets.alphabet_figure(table, sheet)
+    plate = _compute(
+        corpus,
+        "Drawing",
+        (key, tuple(sheet)),
+        lambda _: alphabets.alphabet_plate(table, letters, sheet),
     )
-    show.figure(figure, "comparative alphabet")
+    show_plate(plate, "comparative alphabet")
 
     st.subheader("The letters behind a cell", anchor=False)
     with st.container(horizontal=True):
@@ -128,10 +132,10 @@ def two_compared(corpus: Corpus, grouping: Grouping, groups: list[str]) -> None:
     page = st.pagination(pages, key=f"contrasts:{key}") if pages > 1 else 1
     shown = contrast.letters[(page - 1) * _CONTRASTS : page * _CONTRASTS]
     with above:
-        figure = _compute(
-            corpus, "Morphing", (key, page), lambda _: alphabets.contrast_figure(contrast, shown)
+        plate = _compute(
+            corpus, "Morphing", (key, page), lambda _: alphabets.contrast_plate(contrast, shown)
         )
-        show.figure(figure, "two compared")
+        show_plate(plate, "two compared")
     with st.expander("The whole ranking"):
         show.table(contrast.table(), "letters ranked")
 
@@ -146,15 +150,15 @@ def timeline(corpus: Corpus, grouping: Grouping, groups: list[str]) -> None:
     if len(periods.rows) < 2:
         st.info("A timeline needs documents of two dates or more. Add dates on the Letters page.")
         return
-    figure = _compute(
+    plate = _compute(
         corpus,
         "The timeline",
         (letter, count),
-        lambda _: alphabets.timeline_figure(
+        lambda _: alphabets.timeline_plate(
             comparative_alphabet(corpus, periods, list(periods.rows), [letter])
         ),
     )
-    show.figure(figure, "timeline")
+    show_plate(plate, "timeline")
     st.markdown(
         "All the dated documents, in periods with about as many each. A blurred centroid means "
         "that the period has more than one form of the letter."

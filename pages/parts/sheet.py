@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from pages.parts.components import component
 from tdcore.arrays import Pixels
 from tdcore.corpus.letters import Corpus
+from tdcore.figures.origins import Origin
 from tdcore.figures.pictures import data_uri, fitted, ink_picture, mosaic
 
 Select = Literal["none", "one", "many"]
@@ -83,25 +84,26 @@ def _page(count: int, per_page: int, key: str) -> int:
 
 
 def _letter(corpus: Corpus, row: int, caption: str | None, show: Show, size: int) -> dict[str, Any]:
-    file, label, document, page, x = (
-        corpus.table[column].iat[row] for column in ("file", "letter", "document", "page", "x")
-    )
+    label, origin = str(corpus.labels[row]), Origin.of(corpus, row)
     sharp = size * 3 // 2  # enough for a fine screen
     views = []
     if show == "crop" or (show == "both" and corpus.read_crop):
         views.append(fitted(corpus.crop(row), sharp))
     if show != "crop":
         views.append(ink_picture(corpus.images[row], sharp))
-    on_a_folio = page != "" and not np.isnan(x)
     return {
         "id": row,
         "picture": data_uri(mosaic(views)),
         "caption": label if caption is None else caption,
-        "title": " · ".join(filter(None, (caption or label, document, file))),
-        "link": "folios?" + urlencode({"corpus": corpus.name, "letter": file})
-        if on_a_folio
-        else "",
+        "title": " · ".join(filter(None, (caption or label, str(origin)))),
+        "link": folio_link(origin),
     }
+
+
+def folio_link(origin: Origin) -> str:
+    """The address at which a crop opens in its place on the folio, if it has one."""
+    asked = {"corpus": origin.corpus, "letter": origin.file}
+    return f"folios?{urlencode(asked)}" if origin.on_folio else ""
 
 
 def _sheet(

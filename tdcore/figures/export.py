@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import threading
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ _SCREEN_PIXELS = 1440  # Streamlit shrinks a wider picture again at every click
 _on_screen: WeakKeyDictionary[Figure, bytes] = WeakKeyDictionary()
 
 
-def figure_bytes(figure: Figure, kind: str, dpi: int = 300) -> bytes:
-    """The figure as an "svg", "pdf" or "png" file."""
+def figure_bytes(figure: Figure, kind: str, dpi: int = 300, **options: Any) -> bytes:
+    """The figure as an "svg", "pdf" or "png" file. Options go to `savefig`."""
     file = io.BytesIO()
     with _DRAWING:
-        figure.savefig(file, format=kind, dpi=dpi)
+        figure.savefig(file, format=kind, dpi=dpi, **options)
     return file.getvalue()
 
 
@@ -31,5 +31,5 @@ def screen_png(figure: Figure) -> bytes:
     """The figure as a page shows it. It is drawn once, so it must not be changed afterwards."""
     if figure not in _on_screen:
         dpi = min(_SCREEN_DPI, int(_SCREEN_PIXELS / figure.get_figwidth()))
-        _on_screen[figure] = figure_bytes(figure, "png", dpi)
+        _on_screen[figure] = figure_bytes(figure, "png", dpi, pil_kwargs={"compress_level": 1})
     return _on_screen[figure]

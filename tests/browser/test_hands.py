@@ -1,4 +1,10 @@
+from dataclasses import replace
+
 from playwright.sync_api import expect
+
+from tdcore.corpus.datasets import load_dataset
+from tdcore.corpus.project import Project
+from tdcore.corpus.project_import import add_corpus
 
 
 def test_the_alphabet_leads_and_can_be_printed(app, page):
@@ -7,6 +13,21 @@ def test_the_alphabet_leads_and_can_be_printed(app, page):
     with page.expect_download() as download:
         page.get_by_role("button", name="To print").click()
     assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_a_crop_in_the_alphabet_opens_on_its_folio_and_names_stay_text(app, page):
+    two = load_dataset("teaching").take(range(0, 360, 3))
+    name = '"><b>A</b>'
+    table = two.table.assign(page="1r", x=5.0, y=5.0, width=20.0, height=20.0)
+    table = table.replace({"hand": {"Scribe A": name}, "document": {"Simulated MS 01": name}})
+    project = Project.create(app.home / "projects" / "placed.tdproject")
+    add_corpus(project, replace(two, table=table))
+    app.open(page, "/hands?corpus=placed")
+    expect(page.locator(".plate").get_by_text(name)).to_be_visible()
+    crop = page.locator(".plate").get_by_title(name).first
+    with page.context.expect_page() as opened:
+        crop.click()
+    expect(opened.value.get_by_text(f"This letter was cut from 1r of {name}")).to_be_visible()
 
 
 def test_chosen_hands_give_way_when_the_grouping_changes(app, page):

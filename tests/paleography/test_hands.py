@@ -7,7 +7,7 @@ from tdcore.analysis.paleography.alphabet import Form, aligned_mean, comparative
 from tdcore.analysis.paleography.contrasts import LetterContrast, contrast_groups, held_out_margins
 from tdcore.analysis.paleography.grouping import group_letters, possible_groupings
 from tdcore.analysis.paleography.kinship import document_kinship, supported_tree
-from tdcore.figures.paleography.alphabets import alphabet_figure, alphabet_pdf
+from tdcore.figures.paleography.alphabets import alphabet_pdf, alphabet_plate
 from tdcore.imaging.filters import smooth
 from tdcore.imaging.virtual import shift_images, warp
 
@@ -44,7 +44,11 @@ def test_a_missing_letter_stays_empty_on_screen_and_in_print(books):
     assert alphabet.counts().loc["g"].tolist() == [3, 0, 3, 3, 3, 3, 3]
     assert set(corpus.labels[alphabet.forms["g", "Scribe A"].typical]) == {"g"}
     assert [
-        text.get_text() for text in alphabet_figure(alphabet, alphabet.groups).axes[0].texts
+        text.get_text()
+        for text in alphabet_plate(alphabet, alphabet.letters, alphabet.groups)
+        .figure()
+        .axes[0]
+        .texts
     ].count("—") == 1
     assert len(re.findall(rb"/Type /Page\b", alphabet_pdf(alphabet))) == 2
 

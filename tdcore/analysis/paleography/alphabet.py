@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tdcore.analysis.paleography.grouping import Grouping
+from tdcore.analysis.paleography.shapes import shape_features
 from tdcore.arrays import Floats, Ints
 from tdcore.corpus.letters import Corpus
-from tdcore.imaging.strokes import stroke_directions
-from tdcore.imaging.virtual import shift_images
 from tdcore.models.subspace import squared_lengths
 from tdcore.progress import Progress, silent
 
 TYPICAL = 3
 
 _MOST_AVERAGED = 200
-_SHIFTS = [(dy, dx) for dy in (0, -1, 1, -2, 2) for dx in (0, -1, 1, -2, 2)]
+_REACH = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,21 +29,27 @@ class Form:
     typical: Ints
 
 
+def _windows(images: Floats) -> Floats:
+    """Views (..., down, across, h, w) of images (..., h, w) at each shift within reach."""
+    margins = [(0, 0)] * (images.ndim - 2) + [(_REACH, _REACH)] * 2
+    return sliding_window_view(np.pad(images, margins), images.shape[-2:], axis=(-2, -1))
+
+
 def aligned_mean(images: Floats) -> Floats:
     """The mean of (n, h, w) images, each first moved a pixel or two to fit it, so it is crisp."""
-    mean = images.mean(axis=0)
+    mean, shifted = images.mean(axis=0), _windows(images)
     for _ in range(2):
-        targets = np.concatenate([shift_images(mean[None], -dy, -dx) for dy, dx in _SHIFTS])
-        best = np.tensordot(images, targets, axes=([1, 2], [1, 2])).argmax(axis=1)
-        moved = [shift_images(images[best == shift], *_SHIFTS[shift]) for shift in np.unique(best)]
-        mean = np.concatenate(moved).mean(axis=0)
+        # Moving the mean one way scores an image as moving the image the other way would.
+        fits = np.tensordot(images, _windows(mean)[::-1, ::-1], axes=([1, 2], [2, 3]))
+        best = np.unravel_index(fits.reshape(len(images), -1).argmax(axis=1), fits.shape[1:])
+        mean = shifted[np.arange(len(images)), *best].mean(axis=0)
     return mean
 
 
 def letter_form(corpus: Corpus, rows: Ints) -> Form:
     """The form of some crops of one letter. A large set is represented by an even sample."""
     sample = rows[:: 1 + (len(rows) - 1) // _MOST_AVERAGED]
-    strokes = stroke_directions(corpus.images[sample])
+    strokes = shape_features(corpus, sample)
     order = np.argsort(squared_lengths(strokes - strokes.mean(axis=0)), kind="stable")
     return Form(aligned_mean(corpus.images[sample]), len(rows), sample[order])
 

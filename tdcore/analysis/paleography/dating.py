@@ -169,16 +169,14 @@ class Dater:
 
     def _cautions(self, year: float, count: int, strangeness: float) -> tuple[str, ...]:
         errors, (early, late) = self.errors, self.models.periods.vote.years[[0, -1]]
-        margin = (late - early) / 12
+        margin, telling = (late - early) / 12, 0.85 * errors["median_guess_error"]
         edge = "an earlier" if year < (early + late) / 2 else "a later"
         cautions = {
             "On this reference the letters date documents little better than guessing the median, "
-            "or worse. More dated documents would help.": (
-                errors["mean_error"] > 0.85 * errors["median_guess_error"]
-            ),
+            "or worse. More dated documents would help.": (errors["mean_error"] > telling),
             "The photographs' tone alone dates this reference as well as the letters do, so what "
             "looks like period may be the photography. Mix the sources of each period.": (
-                errors["tone_error"] <= min(errors["mean_error"], errors["median_guess_error"])
+                errors["tone_error"] <= min(errors["mean_error"], telling)
             ),
             f"The interval rests on only {errors['documents']} documents, and is itself rough.": (
                 errors["documents"] < 20

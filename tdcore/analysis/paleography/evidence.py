@@ -24,7 +24,7 @@ from tdcore.models.subspace import squared_lengths
 
 TOO_FEW = "too few letters"
 OUT_OF_RANGE = "outside the reference's range"
-_SWAPS = 24
+_SWAPS = 12
 
 
 def too_few_advice(query: Query, usable: int, reference: Reference) -> str:

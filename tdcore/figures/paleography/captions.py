@@ -15,11 +15,11 @@ _SHAPES = (
 )
 _DATING = (
     f"For dating, every letter was modelled, by a centroid and damped tangents, in {PERIODS} "
-    "overlapping periods. The periods' vote was blended with a kernel regression over whole "
-    "documents, by weights chosen on held-out documents. The 80% interval is a conformal one, "
-    "from the errors made on held-out documents with as many letters as the query. "
-    "No date is given to a query "
-    "that lies much further from the reference's letters than its own documents do."
+    "overlapping periods. The periods' vote was blended with a vote of the most similar documents "
+    "and a kernel regression over all of them, by weights chosen on held-out documents. The 80% "
+    "interval is a conformal one, from the errors made on held-out documents with as many letters "
+    "as the query, and is wider where those that resemble it were dated badly. No date is given to "
+    "a query that lies much further from the reference's letters than its own documents do."
 )
 _ATTRIBUTION = (
     "For attribution, every hand was modelled by a centroid of each letter, "
@@ -28,6 +28,11 @@ _ATTRIBUTION = (
     "is named only if the best hand leads by a margin that hands absent from the reference "
     f"reached in {FALSE_MATCHES:.0%} of trials. Scores are not probabilities."
 )
+
+
+def signed(value: float, digits: int) -> str:
+    """A number with its sign, and a true minus."""
+    return f"{value:+.{digits}f}".replace("-", "−")
 
 
 def methods(answers: Sequence[Answer]) -> str:

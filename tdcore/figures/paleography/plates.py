@@ -1,29 +1,104 @@
-"""A plate: pictures in rows and columns with headings, drawn as one image so that it is quick."""
+"""A plate: pictures in rows and columns with headings, laid out once for the page and for print."""
 
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from tdcore.arrays import Pixels
+from tdcore.arrays import Ints, Pixels
+from tdcore.corpus.letters import Corpus
+from tdcore.figures.origins import Origin
+from tdcore.figures.pictures import fitted
 from tdcore.figures.style import INK, MUTED, RULE, new_figure
 
 CELL = 96
-"""The height in pixels of a plate's pictures."""
+"""The usual height in pixels of a plate's pictures."""
 
-_GAP = 16
-_POINTS_PER_CHARACTER = 0.47
+_GAP, _TILE_GAP = 16, 4
+_CAPTION = 14
+_CHARACTER_WIDTH = 0.47
+
+
+class Tile(NamedTuple):
+    """One picture, with its origin if it is a real crop."""
+
+    picture: Pixels
+    origin: Origin | None = None
+    caption: str = ""
+
+
+def crop_tile(corpus: Corpus, row: int, size: int = CELL, named: bool = False) -> Tile:
+    """A crop as it was photographed, if `named` with its document beneath it."""
+    origin = Origin.of(corpus, row)
+    return Tile(fitted(corpus.crop(row), size), origin, origin.document if named else "")
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """A picture, or None for a visibly empty place, at least `width` wide, with a note."""
+    """Tiles, so many `across`, in a place at least `width` wide. With none it is visibly empty."""
 
-    picture: Pixels | None
+    tiles: Sequence[Tile]
     note: str = ""
     width: int = CELL
+    across: int = 8
+
+    def boxes(self) -> Ints:
+        """Each tile's (left, top, right, bottom) within the cell."""
+        boxes, x, y = [], 0, 0
+        for number, tile in enumerate(self.tiles, 1):
+            height, width = tile.picture.shape[:2]
+            boxes.append((x, y, x + width, y + height))
+            x, y = (
+                (x + width + _TILE_GAP, y) if number % self.across else (0, y + height + _TILE_GAP)
+            )
+        return np.array(boxes, int).reshape(-1, 4)
+
+    def size(self) -> tuple[int, int]:
+        """The width and height that it needs."""
+        right, bottom = self.boxes()[:, 2:].max(axis=0, initial=0)
+        captioned = any(tile.caption for tile in self.tiles)
+        return max(right, self.width), max(bottom + _CAPTION * captioned, CELL)
+
+
+class Words(NamedTuple):
+    """Text of this size, with its middle at the height `y`, and its `anchor` at `x`."""
+
+    x: float
+    y: float
+    text: str
+    size: float
+    anchor: str = "center"
+    colour: str = INK
+
+
+@dataclass(frozen=True, eq=False)
+class Plate:
+    """One picture, with `words` over it and `rules` across it. All measures are its pixels.
+
+    `crops` has the box (left, top, right, bottom) of each real crop, and its origin.
+    """
+
+    picture: Pixels
+    words: list[Words]
+    rules: Ints
+    crops: list[tuple[Ints, Origin]]
+
+    def figure(self, inches: float = 10.0) -> Figure:
+        """The plate for print, so many inches wide."""
+        height, width = self.picture.shape[:2]
+        figure = new_figure(inches, inches * height / width, layout=None)
+        axes = figure.add_axes((0, 0, 1, 1))
+        axes.imshow(self.picture, extent=(0, width, height, 0), interpolation="none", aspect="auto")
+        axes.hlines(self.rules, 0, width, RULE, linewidth=0.7)
+        for x, y, text, size, anchor, colour in self.words:
+            points = size * 72 * inches / width
+            axes.text(x, y, text, size=points, ha=anchor, va="center_baseline", color=colour)
+        axes.set(xlim=(0, width), ylim=(height, 0))
+        axes.set_axis_off()
+        return figure
 
 
 def shortened(text: str, length: int) -> str:
@@ -32,68 +107,67 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[:half]}…{text[-half:]}"
 
 
-def _wrapped(text: str, width: int) -> str:
-    return "\n".join(textwrap.wrap(shortened(text, 3 * width - 4), width))
+def _lines(x: float, y: float, text: str, size: float, width: float, anchor: str) -> list[Words]:
+    """Text wrapped to a width, in about three lines at most, centred on the height `y`."""
+    characters = max(6, int(width / (size * _CHARACTER_WIDTH)))
+    lines = textwrap.wrap(shortened(text, 3 * characters - 4), characters)
+    heights = y + 1.2 * size * (np.arange(len(lines)) - (len(lines) - 1) / 2)
+    return [Words(x, at, line, size, anchor) for at, line in zip(heights, lines, strict=True)]
 
 
-def plate(
+def lay_out(
     cells: Sequence[Sequence[Cell]],
     columns: Sequence[str],
     rows: Sequence[tuple[str, str]],
-    inches: float = 9.0,
     margin: int = 110,
     least_width: int = 900,
     remarks: Sequence[str] = (),
-) -> Figure:
-    """Lay out cells under `columns`. Each row has a large heading and a small one in the margin.
+) -> Plate:
+    """Set cells under `columns`. Each row has a large heading and a small one in the margin.
 
     A plate narrower than `least_width` pixels is padded, so that few pictures are not blown up.
     `remarks`, one for each row, go in that padding.
     """
-    shapes = np.array([[_shape(cell) for cell in row] for row in cells])
-    height, widths = shapes[..., 0].max() + _GAP, shapes[..., 1].max(axis=0) + _GAP
-    lefts = np.concatenate([[0], np.cumsum(widths)])
-    sheet = np.full((len(cells) * height, lefts[-1], 3), 255, np.uint8)
-    span = max(margin + lefts[-1], least_width)
-    points = 72 * inches / span
-    size = min(12.0, 26 * points)
+    sizes = np.array([[cell.size() for cell in row] for row in cells]) + _GAP
+    widths, height = sizes[..., 0].max(axis=0), sizes[..., 1].max()
+    lefts = margin + np.cumsum([0, *widths])
+    span = max(lefts[-1], least_width)
+    size = min(span / 60, 26.0)
     headings = [
-        _wrapped(name, max(6, int(width * points / (size * _POINTS_PER_CHARACTER))))
-        for name, width in zip(columns, widths, strict=True)
+        _lines(left + width / 2, 0, name, size, width, "center")
+        for name, left, width in zip(columns, lefts, widths, strict=False)
     ]
-    top = (max(name.count("\n") for name in headings) + 1.6) * 1.2 * size / points
-    figure = new_figure(inches, inches * (top + len(sheet) + 2) / span, layout=None)
-    axes = figure.add_axes((0, 0, 1, 1))
-    for name, left, width in zip(headings, lefts, widths, strict=False):
-        axes.text(left + width / 2, -8, name, ha="center", va="bottom", size=size)
-    for number, (row, (heading, small)) in enumerate(zip(cells, rows, strict=True)):
-        y, x = number * height, -margin / 2
-        room = margin * points / _POINTS_PER_CHARACTER
-        large = shortened(heading, 12)
-        fit = min(2 * size, room / (len(large) + 2))
-        axes.text(x, y + height * (0.44 if small else 0.62), large, ha="center", size=fit)
-        axes.text(x, y + height * 0.62, small, ha="center", va="top", size=0.85 * size, color=INK)
+    top = round((max(map(len, headings)) + 0.6) * 1.2 * size)
+    rules = top + height * np.arange(len(cells) + 1)
+    words = [line._replace(y=line.y + top / 2) for heading in headings for line in heading]
+    plate = Plate(np.full((rules[-1] + 2, span, 3), 255, np.uint8), words, rules, [])
+    for row, (heading, small), y in zip(cells, rows, rules, strict=False):
+        large, middle = shortened(heading, 12), y + height / 2
+        fit = min(2 * size, margin / _CHARACTER_WIDTH / (len(large) + 2))
+        words.append(Words(margin / 2, middle - size * bool(small), large, fit))
+        words += _lines(margin / 2, middle + size, small, 0.85 * size, margin, "center")
         for cell, left, width in zip(row, lefts, widths, strict=False):
-            if cell.picture is None:
-                axes.text(left + width / 2, y + height / 2, "—", ha="center", color=MUTED)
-                continue
-            h, w = cell.picture.shape[:2]
-            sheet[y + _GAP // 2 :, left + (width - w) // 2 :][:h, :w] = cell.picture
-            if cell.note:
-                corner = (left + width - _GAP / 2, y + height - _GAP / 2)
-                axes.text(*corner, cell.note, ha="right", size=0.8 * size, color=MUTED)
-    for number, remark in enumerate(remarks):
-        axes.text(
-            lefts[-1] + 8, (number + 0.5) * height, _wrapped(remark, 24), va="center", size=size
-        )
-    right = span - margin if remarks else lefts[-1]
-    axes.imshow(sheet, extent=(0, lefts[-1], len(sheet), 0), interpolation="none", aspect="auto")
-    axes.hlines(np.arange(len(cells) + 1) * height, -margin, right, RULE, linewidth=0.7)
-    axes.set(xlim=(-margin, span - margin), ylim=(len(sheet) + 2, -top))
-    axes.set_axis_off()
-    return figure
+            _place(plate, cell, np.array([left, y, left + width, y + height]), size)
+    for remark, y in zip(remarks, rules, strict=False):
+        words += _lines(lefts[-1] + 8, y + height / 2, remark, size, span - lefts[-1], "left")
+    return plate
 
 
-def _shape(cell: Cell) -> tuple[int, ...]:
-    height, width = (CELL, 0) if cell.picture is None else cell.picture.shape[:2]
-    return height, max(width, cell.width)
+def _place(plate: Plate, cell: Cell, place: Ints, size: float) -> None:
+    x0, y0, x1, y1 = place
+    if not cell.tiles:
+        plate.words.append(Words((x0 + x1) / 2, (y0 + y1) / 2, "—", size, colour=MUTED))
+        return
+    if cell.note:
+        plate.words.append(Words(x1 - _GAP / 2, y1 - _GAP, cell.note, 0.8 * size, "right", MUTED))
+    boxes = cell.boxes()
+    boxes += np.tile([(x0 + x1 - boxes[:, 2].max()) // 2, y0 + _GAP // 2], 2)
+    for tile, box in zip(cell.tiles, boxes, strict=True):
+        left, top, right, bottom = box
+        plate.picture[top:bottom, left:right] = tile.picture
+        if tile.origin:
+            plate.crops.append((box, tile.origin))
+        if tile.caption:
+            name = shortened(tile.caption, int((right - left) / (0.57 * _CAPTION)))  # many capitals
+            at = (left + right) / 2, bottom + 0.75 * _CAPTION
+            plate.words.append(Words(*at, name, _CAPTION, colour=MUTED))

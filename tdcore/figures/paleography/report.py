@@ -19,6 +19,7 @@ from tdcore.analysis.paleography.years import span_text
 from tdcore.corpus.tables import csv_bytes
 from tdcore.figures.export import MEDIA_TYPES, figure_bytes
 from tdcore.figures.paleography import captions, verdicts
+from tdcore.figures.paleography.exhibits import strokes_plate
 from tdcore.figures.style import font_file
 from tdcore.imaging.ink import INK_VERSION
 from tdcore.paths import assets_folder
@@ -69,7 +70,7 @@ def _evidence(answer: Answer) -> dict[str, Any] | None:
     largest = letters.loc[letters["contribution"].abs().nlargest(_LISTED).index]
     return {
         "bars": _figure(verdicts.contributions_figure(answer), "contributions"),
-        "strokes": _figure(verdicts.strokes_figure(answer), "deciding strokes"),
+        "strokes": _figure(strokes_plate(answer).figure(), "deciding strokes"),
         "caption": captions.strokes_caption(answer),
         "letters": _table(letters, "contributions by letter", largest),
         "crops": _table(answer.evidence.by_crop(), "contributions by crop", pd.DataFrame()),

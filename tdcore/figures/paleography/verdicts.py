@@ -9,16 +9,12 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from tdcore.analysis.paleography.attribution import HandAnswer
 from tdcore.analysis.paleography.dating import DateAnswer, Dater
-from tdcore.analysis.paleography.evidence import Evidence
 from tdcore.analysis.paleography.familiarity import FOREIGN
 from tdcore.analysis.paleography.trust import Answer, Trust
 from tdcore.analysis.paleography.years import year_text
-from tdcore.arrays import Floats, Pixels
-from tdcore.figures.paleography.plates import CELL, Cell, plate, shortened
-from tdcore.figures.pictures import fitted, ink_picture, mosaic, signed_picture
+from tdcore.figures.paleography.captions import signed
+from tdcore.figures.paleography.plates import shortened
 from tdcore.figures.style import ACCENT, BLUE, INK, MUTED, RULE, new_figure
-
-EXHIBITS = 6
 
 _HALF = (5.0, 2.9)
 _MOST_BARS = 24
@@ -142,54 +138,6 @@ def contributions_figure(answer: Answer) -> Figure:
         total = f"In all, {signed(evidence.total, 1)} for {shortened(evidence.model_name, 24)}"
         axes.set(ylabel="Against or for", xlabel=total)
     return figure
-
-
-def signed(value: float, digits: int) -> str:
-    """A number with its sign, and a true minus."""
-    return f"{value:+.{digits}f}".replace("-", "−")
-
-
-def marked_picture(image: Floats, marks: Floats, size: int = CELL) -> Pixels:
-    """A letter in grey, its strokes tinted red where `marks` is positive and blue where not."""
-    strength = marks / max(float(np.abs(marks).max()), 1e-9)
-    tint = signed_picture(1.4 * strength * (0.2 + 0.8 * image), size, limit=1).astype(float)
-    grey = ink_picture(0.5 * image * (1 - np.abs(strength)), size)
-    return (tint * grey / 255).round().astype(np.uint8)
-
-
-def strokes_figure(answer: Answer) -> Figure:
-    """The deciding letters: a crop, its marked strokes, the model, examples and a rival."""
-    evidence = answer.evidence
-    assert evidence is not None
-    letters, totals = evidence.deciding_letters(EXHIBITS), evidence.by_letter.set_index("letter")
-    dated = isinstance(answer, DateAnswer)
-    pulls = [totals.loc[letter, "contribution"] for letter in letters]
-    words = [f"{signed(pull, 1)} years" if dated else signed(pull, 2) for pull in pulls]
-    columns = [
-        "the query",
-        "deciding strokes",
-        evidence.model_name,
-        f"nearest examples, {evidence.model_name}",
-        f"compare {evidence.rival_name}",
-    ]
-    cells = [_exhibit_cells(evidence, letter) for letter in letters]
-    return plate(cells, columns, list(zip(letters, words, strict=True)), 10, 150, least_width=1250)
-
-
-def _exhibit_cells(evidence: Evidence, letter: str) -> list[Cell]:
-    exhibit, query = evidence.exhibit(evidence.places(letter)[0], 4), evidence.query.corpus
-    nearest = [fitted(evidence.reference.corpus.crop(row), CELL) for row in exhibit.nearest]
-    model, rival = (
-        None if image is None else ink_picture(image, CELL)
-        for image in (exhibit.model, exhibit.rival)
-    )
-    return [
-        Cell(fitted(query.crop(exhibit.row), CELL), width=130),
-        Cell(marked_picture(query.images[exhibit.row], exhibit.marks), width=170),
-        Cell(model, width=160),
-        Cell(mosaic(nearest) if nearest else None),
-        Cell(rival, width=230),
-    ]
 
 
 def held_out_figure(dater: Dater) -> Figure:
