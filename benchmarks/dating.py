@@ -80,6 +80,25 @@ def small_reference_rows(papyri: Corpus) -> Iterator[Row]:
     )
 
 
+def mixed_reference_rows(papyri: Corpus) -> Iterator[Row]:
+    """One reference over seventeen centuries, in which the two later scripts are few."""
+    sets = papyri, load_dataset("palit-char"), load_dataset("med-char")
+    table = pd.concat([one.table for one in sets], ignore_index=True)
+    mixed = Corpus("mixed", table, np.concatenate([one.images for one in sets]))
+    held = prepare_dating(mixed).held_out
+    middles = (held["from"] + held["to"]) / 2
+    held = held.assign(
+        error=(held["year"] - middles).abs(), covered=middles.between(held["low"], held["high"])
+    )
+    for one in sets:
+        own = held[held["document"].isin(one.column("document"))]
+        yield (
+            f"All three sets as one reference, {one.name}: mean error; interval covers",
+            "",
+            f"{own['error'].mean():.0f}; {own['covered'].mean():.0%}",
+        )
+
+
 def retoned(corpus: Corpus, rng: np.random.Generator) -> Corpus:
     """The same crops, each under another brightness and contrast."""
     images = []
@@ -158,6 +177,7 @@ def rows() -> Iterator[Row]:
     dater, preparing = timed(lambda: prepare_dating(papyri))
     yield from dating_rows(papyri, dater)
     yield from small_reference_rows(papyri)
+    yield from mixed_reference_rows(papyri)
     yield from attribution_rows(papyri)
     yield from speed_rows(papyri, dater, preparing)
 
