@@ -1,9 +1,11 @@
 """Describe a strip column by column, and choose the columns that are aligned with its text."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from tdcore.arrays import Floats, Ints
@@ -40,14 +42,20 @@ class Columns:
         return self.strokes[around].reshape(len(chosen), -1)
 
 
+def eight_directions(dx: NDArray[Any], dy: NDArray[Any]) -> list[Floats]:
+    """A gradient as the sum of a step along an axis and one along a diagonal: eight planes."""
+    right, down = np.maximum(dx, 0), np.maximum(dy, 0)
+    sides = [right, down, right - dx, down - dy]
+    corners = [np.minimum(sides[way], sides[way - 3]) for way in range(4)]
+    straight = [sides[way] - corners[way] - corners[way - 1] for way in range(4)]
+    return [*straight, *(corner * np.float32(2**0.5) for corner in corners)]
+
+
 def _stroke_planes(ink: Floats) -> Floats:
-    """Ink, and its gradient split between the nearest two of eight directions: (9, h, w)."""
+    """The gradient in eight directions, and the ink: (9, h, w)."""
     smooth = cv2.GaussianBlur(ink, (3, 3), 0.6)
     dx, dy = cv2.Sobel(smooth, -1, 1, 0, scale=0.25), cv2.Sobel(smooth, -1, 0, 1, scale=0.25)
-    sides = np.maximum(np.stack([dx, dy, -dx, -dy]), 0)
-    corners = np.minimum(sides, sides[[1, 2, 3, 0]])
-    sides -= corners + corners[[3, 0, 1, 2]]
-    return np.concatenate([sides, corners * np.float32(2**0.5), 0.5 * smooth[None]])
+    return np.array([*eight_directions(dx, dy), 0.5 * smooth])
 
 
 def _cues(ink: Floats) -> Floats:

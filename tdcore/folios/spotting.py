@@ -28,7 +28,7 @@ PROPOSALS = 20
 _SHORTLIST = 1000  # places kept from each page, and twice as many from all pages together
 _EXAMPLES = 60  # the latest accepted places that are learnt from, and as many refused
 _EXAMPLE_PAGES = 6
-_BACKGROUND = 4000  # windows that show what writing in general is like
+_BACKGROUND = 10_000  # windows that show what writing in general is like
 _MAX_INK_PIXELS = 12_000_000
 _SHRINKAGE = 0.4
 _TANGENT_REACH, _EXAMPLE_REACH = 3.0, 2.0  # how freely the model moves along each kind of tangent
@@ -60,10 +60,11 @@ class _Pages:
         self.size = np.median(sizes, axis=0)
         self.scale = LETTER_SIZE / (self.size.max() ** 0.5 * self.size.prod() ** 0.25)
         self.ink = lru_cache(_EXAMPLE_PAGES)(self._ink)
+        self.field = lru_cache(1)(lambda page: stroke_field(self.ink(page)[0]))
 
     def enlargement(self, page: str) -> float:
         """How much larger a page's writing is than the first example's, to judge by its lines."""
-        ratio = self._pitch(page) / self._pitch(self._first)
+        ratio = 1.0 if page == self._first else self._pitch(page) / self._pitch(self._first)
         return 1.0 if 0.92 < ratio < 1.08 else ratio
 
     def _ink(self, page: str) -> tuple[Floats, Floats]:
@@ -87,8 +88,8 @@ def _latest(places: Sequence[Place]) -> list[Place]:
 
 def _whitening(field: Floats, window: Window) -> tuple[Floats, Floats]:
     """The mean of windows on writing, and the matrix that gives them unit covariance."""
-    edges = cv2.blur(field[..., :-1].sum(axis=-1), (5, 5))
-    y, x = np.nonzero(edges >= (edges.min() + np.percentile(edges, 99)) / 2)
+    edges = cv2.blur(field[:-1].sum(axis=0), (5, 5))
+    y, x = np.nonzero(edges >= (edges.min() + np.percentile(edges[::3, ::3], 99)) / 2)
     drawn = np.random.default_rng(0).integers(len(y), size=_BACKGROUND)
     samples = window.read(field, y[drawn], x[drawn])
     mean = samples.mean(axis=0)
@@ -130,7 +131,7 @@ class _Model:
     @classmethod
     def learn(cls, pages: _Pages, examples: Sequence[Place], refused: Sequence[Place]) -> "_Model":
         window = Window.around(*(pages.size * pages.scale))
-        mean, whitener = _whitening(stroke_field(pages.ink(examples[0].page)[0]), window)
+        mean, whitener = _whitening(pages.field(examples[0].page), window)
         accepted, others = (
             (np.reshape([window.at(*at) for at in pages.located(places)], (-1, len(mean))) - mean)
             @ whitener
@@ -154,12 +155,11 @@ class _Model:
         gram = np.exp(-squared_distances(judged, judged)) + 0.1 * np.eye(len(judged))
         return np.asarray(np.exp(-squared_distances(X, judged)) @ np.linalg.solve(gram, verdicts))
 
-    def shortlist(self, ink: Floats, free: Callable[[Floats], Ints]) -> tuple[Floats, Floats]:
+    def shortlist(self, field: Floats, free: Callable[[Floats], Ints]) -> tuple[Floats, Floats]:
         """The centres (x, y) and features of the likeliest places among those that are free."""
-        field = stroke_field(ink)
         scores = self.window.correlate(field, self.whitener @ self.accepted.mean(axis=0))
         peaks = scores >= cv2.dilate(scores, np.ones((5, 3), np.uint8))
-        y, x = np.nonzero(peaks & (cv2.blur(field[..., -1], (5, 5)) > 0.12))
+        y, x = np.nonzero(peaks & (cv2.blur(field[-1], (5, 5)) > 0.12))
         order = np.argsort(-scores[y, x])
         centres = np.c_[x, y][order] * 2.0 + 1
         kept = free(centres)[:_SHORTLIST]
@@ -193,7 +193,9 @@ def _search(
     """One page's shortlist: its boxes and their features."""
     ink, scale = pages.ink(page)
     boxes = np.reshape([box for on, box in avoided if on == page], (-1, 4)) * np.tile(scale, 2)
-    centres, features = model.shortlist(ink, lambda at: _outside(at, boxes, ink.shape))
+    centres, features = model.shortlist(
+        pages.field(page), lambda at: _outside(at, boxes, ink.shape)
+    )
     size = np.tile(pages.size * pages.enlargement(page), (len(centres), 1))
     return np.c_[centres / scale - size / 2, size], features
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tdcore.arrays import Bools, Floats, Ints
+from tdcore.arrays import Floats, Ints
+from tdcore.folios.frames import eight_directions
 
 LETTER_SIZE = 20
 """About how many pixels high a letter should be in the ink given to this module."""
@@ -14,24 +15,26 @@ PLANES = 9
 _CELL = 4  # pixels between a window's samples; the field itself has one for every two pixels
 _MARGINS = (0.1, 0.15)  # context beside and above a letter, in letter sizes
 _MAX_CELLS = 12
+_BAND, _OVERLAP = 64, 5  # rows of a field made at once, so that the work stays in the cache
+
+
+def _halved_planes(ink: Floats) -> Floats:
+    smooth = cv2.GaussianBlur(ink, (0, 0), 0.8)
+    dx, dy = (cv2.Sobel(smooth, cv2.CV_32F, *order, ksize=1) for order in ((1, 0), (0, 1)))
+    planes = [*eight_directions(dx, dy), 0.3 * ink]
+    halved = (cv2.resize(plane, None, fx=0.5, fy=0.5) for plane in planes)
+    return np.sqrt(np.array([cv2.GaussianBlur(plane, (0, 0), 0.9) for plane in halved]) + 0.002)
 
 
 def stroke_field(ink: Floats) -> Floats:
-    """(h / 2, w / 2, PLANES): the root of blurred edges in eight directions, and of the ink."""
-    smooth = cv2.GaussianBlur(ink, (0, 0), 0.8)
-    dx, dy = (cv2.Sobel(smooth, cv2.CV_32F, *order, ksize=1) for order in ((1, 0), (0, 1)))
-    # Each gradient is the sum of one step along an axis and one along a diagonal.
-    across, down = np.abs(dx), np.abs(dy)
-    straight, diagonal = np.abs(across - down), np.minimum(across, down) * np.float32(2**0.5)
-    level, right, below = across > down, dx > 0, dy > 0
-    shares: list[tuple[Floats, Bools | float]] = [
-        *((straight, way) for way in (level & right, level & ~right)),
-        *((straight, way) for way in (~level & below, ~level & ~below)),
-        *((diagonal, x & y) for x in (right, ~right) for y in (below, ~below)),
-        (ink, 0.3),
-    ]
-    halved = (cv2.resize(length * way, None, fx=0.5, fy=0.5) for length, way in shares)
-    return np.sqrt(np.dstack([cv2.GaussianBlur(plane, (0, 0), 0.9) for plane in halved]) + 0.002)
+    """(PLANES, h / 2, w / 2): the root of blurred edges in eight directions, and of the ink."""
+    ink = ink[: len(ink) // 2 * 2, : ink.shape[1] // 2 * 2]
+    field = np.empty((PLANES, len(ink) // 2, ink.shape[1] // 2), np.float32)
+    for top in range(0, field.shape[1], _BAND):
+        start = max(top - _OVERLAP, 0)
+        band = _halved_planes(ink[2 * start : 2 * (top + _BAND + _OVERLAP)])
+        field[:, top : top + _BAND] = band[:, top - start :][:, :_BAND]
+    return field
 
 
 @dataclass(frozen=True)
@@ -51,19 +54,26 @@ class Window:
         return cls(rows, columns)
 
     def read(self, field: Floats, y: Ints, x: Ints) -> Floats:
-        """The features (n, rows * columns * PLANES) at n places of a field."""
-        down = (y[:, None] + np.arange(1 - self.rows, self.rows, 2)).clip(0, field.shape[0] - 1)
+        """The features (n, PLANES * rows * columns) at n places of a field."""
+        down = (y[:, None] + np.arange(1 - self.rows, self.rows, 2)).clip(0, field.shape[1] - 1)
         across = x[:, None] + np.arange(1 - self.columns, self.columns, 2)
-        samples = field[down[:, :, None], across.clip(0, field.shape[1] - 1)[:, None, :]]
-        return samples.reshape(len(y), self.rows * self.columns * PLANES)
+        cells = down[:, :, None] * field.shape[2] + across.clip(0, field.shape[2] - 1)[:, None, :]
+        samples = field.reshape(PLANES, -1).take(cells, axis=1)
+        return samples.swapaxes(0, 1).reshape(len(y), self.rows * self.columns * PLANES)
 
     def correlate(self, field: Floats, weights: Floats) -> Floats:
         """`read(...) @ weights` at every place of the field at once."""
-        kernel = np.zeros((PLANES, 2 * self.rows - 1, 2 * self.columns - 1), np.float32)
-        kernel[:, ::2, ::2] = weights.reshape(self.rows, self.columns, PLANES).transpose(2, 0, 1)
-        scores = np.zeros(field.shape[:2], np.float32)
-        for plane, part in zip(cv2.split(field), kernel, strict=True):
-            scores += cv2.filter2D(plane, -1, part, borderType=cv2.BORDER_REPLICATE)
+        _, height, width = field.shape
+        by_cell = weights.reshape(PLANES, -1).T.astype(np.float32)
+        scores = np.zeros((height, width), np.float32)
+        for top in range(0, height, _BAND):
+            band = scores[top : top + _BAND]
+            rows = np.arange(top + 1 - self.rows, top + len(band) + self.rows - 1)
+            sides = (0, 0), (0, 0), (self.columns - 1,) * 2
+            near = np.pad(field.take(rows, axis=1, mode="clip"), sides, mode="edge")
+            terms = (by_cell @ near.reshape(PLANES, -1)).reshape(-1, *near.shape[1:])
+            for term, (row, column) in zip(terms, np.ndindex(self.rows, self.columns), strict=True):
+                band += term[2 * row :, 2 * column :][: len(band), :width]
         return scores
 
     def at(self, ink: Floats, centre: Floats, change: Floats | None = None) -> Floats:

@@ -37,12 +37,12 @@ def test_tangent_distance_is_the_least_penalised_residual():
 
 def test_the_three_ways_of_reading_a_window_agree():
     rng = np.random.default_rng(1)
-    ink, window = rng.random((90, 120), np.float32), Window(5, 4)
+    ink, window = rng.random((190, 120), np.float32), Window(5, 4)
     field, weights = stroke_field(ink), rng.normal(size=20 * PLANES)
-    y, x = np.array([0, 22, 44]), np.array([3, 30, 59])
+    y, x = np.array([0, 64, 94]), np.array([3, 30, 59])
     read = window.read(field, y, x)
     np.testing.assert_allclose(window.correlate(field, weights)[y, x], read @ weights, atol=1e-3)
-    np.testing.assert_allclose(window.at(ink, np.array([61, 45])), read[1], atol=1e-4)
+    np.testing.assert_allclose(window.at(ink, np.array([61, 129])), read[1], atol=1e-4)
 
 
 def test_three_examples_find_a_letter_on_a_page_photographed_at_another_size(truth):
