@@ -15,7 +15,8 @@ from tdcore.limits import MAX_PIXELS
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "PPM", "AVIF", "HEIF")
 _TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_ORIENTATION, _PHOTOMETRIC = 274, 262
+_ORIENTATION, _PHOTOMETRIC, _BITS = 274, 262, 258
+_PLAIN_TIFFS = ("raw", "tiff_adobe_deflate")  # which tifffile reads without further codecs
 _STRIP_PIXELS = 500_000
 _WEBP_SIDE = 16383
 _WHITES = (1, 255, 1023, 4095, 16383, 65535)
@@ -122,13 +123,25 @@ def _unusual_tiff(stream: IO[bytes]) -> Image.Image:
     return image
 
 
+def _loses_its_depth(image: Image.Image) -> bool:
+    """Pillow keeps the high byte of 16-bit colour, which is nearly empty for 10 to 14 bits."""
+    if getattr(image, "tag_v2", {}).get(_BITS) != (16, 16, 16):
+        return False
+    return image.info.get("compression") in _PLAIN_TIFFS and not any(
+        image.convert("L").histogram()[64:]
+    )
+
+
 def _open(stream: IO[bytes]) -> Image.Image:
     mark = stream.read(4)
     if not mark:
         raise InputError("The file is empty.")
     stream.seek(0)
     try:
-        return Image.open(stream, formats=[name for name in _FORMATS if name in Image.OPEN])
+        image = Image.open(stream, formats=[name for name in _FORMATS if name in Image.OPEN])
+        _check_size(*image.size)
+        if not _loses_its_depth(image):
+            return image
     except UnidentifiedImageError:
         if mark not in _TIFF_MARKS:
             raise InputError("The file is not an image, or its beginning is damaged.") from None
@@ -138,7 +151,6 @@ def _open(stream: IO[bytes]) -> Image.Image:
 
 def _decode(stream: IO[bytes], longest: int | None) -> Pixels:
     with _open(stream) as image:
-        _check_size(*image.size)
         if longest and max(image.size) > longest:
             image.draft(None, (longest, longest))
         image.load()

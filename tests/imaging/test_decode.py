@@ -186,3 +186,13 @@ def test_a_damaged_file_gives_a_picture_or_a_message(kind, place, value):
         return
     assert pixels.dtype == np.uint8
     assert pixels.shape[2:] in ((), (3,))
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14, 16])
+@pytest.mark.parametrize("compression", [None, "zlib"])
+def test_deep_colour_keeps_all_its_tones(bits, compression):
+    tones = np.random.default_rng(0).integers(30, 220, (20, 30, 3))
+    stream = io.BytesIO()
+    samples = (tones * ((2**bits - 1) / 255)).round().astype(np.uint16)
+    tifffile.imwrite(stream, samples, photometric="rgb", compression=compression)
+    assert np.abs(decode_image(stream.getvalue()) - tones).max() <= 1
