@@ -17,7 +17,15 @@ PATIENCE = 3
 """Tangents in a row that may fail to raise held-out accuracy before the construction stops."""
 POLISH_FRAMES = 12
 _POWER_STEPS = 2
-_ADAM_STEP = 0.035
+
+
+@dataclass(frozen=True)
+class Polish:
+    """How the joint pass descends."""
+
+    step: float = 0.035
+    handicap: float = 1.0
+    """A letter's net under its own class counts so many times, which widens its lead."""
 
 
 @dataclass(frozen=True)
@@ -84,11 +92,8 @@ class Construction:
         right = self.owners[held.argmin(axis=0)] == self.held_codes
         accuracy = float(right.mean()) if len(right) else np.nan
         if before is None:
-            centroids, frozen, moving = (
-                at.parameters[:, 0],
-                at.parameters[:, :0],
-                at.parameters[:, 1:],
-            )
+            centroids, moving = at.parameters[:, 0], at.parameters[:, 1:]
+            frozen = moving[:, :0]
         else:
             centroids, frozen, moving = before.centroids, before.frozen, at.parameters
         count = frozen.shape[1] + moving.shape[1]
@@ -181,9 +186,8 @@ class Construction:
         tangents = self._random_tangents(count)
         start = self.everything.tidy(np.concatenate([self.means[:, None], tangents], axis=1))
         for _ in range(3 if isinstance(self.objective, Competitive) else 0):
-            start[:, 1:] = np.linalg.qr(self._power_step(start[:, 1:]).swapaxes(1, 2)).Q.swapaxes(
-                1, 2
-            )
+            turned = self._power_step(start[:, 1:]).swapaxes(1, 2)
+            start[:, 1:] = np.linalg.qr(turned).Q.swapaxes(1, 2)
         return start
 
     def descend_jointly(self, start: Floats) -> Generator[Snapshot, None, Snapshot]:
@@ -192,13 +196,13 @@ class Construction:
         return (yield from self._watch("joint", path))[0]
 
     def polish(
-        self, start: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int
+        self, start: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int, how: Polish
     ) -> Generator[Snapshot, None, Snapshot]:
         """Competitive joint training by Adam, on batches of points and their classes."""
         # The held-out letters train the neurons now, so there is no accuracy to report.
         self.held_codes = self.held_codes[:0]
         del self.everything  # the batches take its place, in memory too
-        return (yield from self._watch("joint", self._polish_path(start, batches, steps)))[0]
+        return (yield from self._watch("joint", self._polish_path(start, batches, steps, how)))[0]
 
     def _tidy_for_drawing(self, parameters: Floats) -> Floats:
         """The same planes, centred on each neuron's letters and with the widest tangent first."""
@@ -209,20 +213,22 @@ class Construction:
         return np.concatenate([centred[:, None], turns @ tangents], axis=1)
 
     def _polish_path(
-        self, parameters: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int
+        self, parameters: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int, how: Polish
     ) -> Iterator[Iterate]:
         assert isinstance(self.objective, Competitive)
         adam, losses = VectorAdam(parameters), []
         steepness = np.ones(len(parameters), np.float32)
         for step, (points, codes) in enumerate(islice(batches, steps)):
-            stage = JointStage(points, squared_lengths(points))
-            net, pullback = stage.net(parameters)
+            net, pullback = JointStage(points, squared_lengths(points)).net(parameters)
             own = self.owners[:, None] == codes
-            loss, slope = competitive_loss(net, own, self.objective.beta, self.objective.pull)
-            gradient = without(pullback(slope), parameters[:, 1:])
-            move = adam.step(gradient, _ADAM_STEP * min(1, 2 * (1 - step / steps)))
+            handicap = 1 + np.float32(how.handicap - 1) * own
+            loss, slope = competitive_loss(
+                net * handicap, own, self.objective.beta, self.objective.pull
+            )
+            gradient = without(pullback(slope * handicap), parameters[:, 1:])
+            move = adam.step(gradient, how.step * min(1, 2 * (1 - step / steps)))
             move[:, 0] *= self.scale
-            parameters = stage.tidy(parameters + move)
+            parameters = JointStage.tidy(parameters + move)
             losses.append(loss)
             if step == steps - 1:
                 parameters = self._tidy_for_drawing(parameters)

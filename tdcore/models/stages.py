@@ -41,7 +41,8 @@ class JointStage:
     lengths: Floats
     """The squared length of each input."""
 
-    def tidy(self, parameters: Floats) -> Floats:
+    @staticmethod
+    def tidy(parameters: Floats) -> Floats:
         """Make the tangents orthonormal again: Gram-Schmidt, by way of a Cholesky factor."""
         tangents = parameters[:, 1:]
         factor = np.linalg.cholesky(tangents @ tangents.swapaxes(1, 2))
