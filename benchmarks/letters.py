@@ -56,6 +56,12 @@ def digit_errors() -> Rows:
         yield name, "strokes, auto", f"{error(default_classifier(), corpus):.2f}", *[""] * 4
 
 
+def usps_by_seed() -> Rows:
+    corpus = load_dataset("usps")
+    errors = [error(TDNeuronClassifier(8, random_state=seed), corpus) for seed in range(20)]
+    yield *(f"{figure(errors):.2f}" for figure in (min, fmean, max)), "5.0"
+
+
 def speed() -> Rows:
     corpus = load_dataset("usps")
     split, flat = default_split(corpus), corpus.images.reshape(len(corpus), -1)
@@ -136,6 +142,7 @@ def main(parts: list[str]) -> None:
             "HSS, 2 sides",
         ]
         print_table(["Data", "Features, tangents", *models], digit_errors(), "Digits: error, %")
+        print_table(["USPS, 8 tangents, 20 seeds: best", "Mean", "Worst", "Target"], usps_by_seed())
         header = ["USPS, 8 tangents", "TD-neuron, s", "SVC(C=10), s", "Ratio", "Target"]
         print_table(header, speed(), "Speed")
     if "papyri" in parts:

@@ -4,7 +4,6 @@ import numpy as np
 import streamlit as st
 
 from pages.parts.picture_rows import picture_rows
-from pages.parts.text import escape
 from tdcore.analysis.evaluation import Evaluation, Outcome
 from tdcore.analysis.nearest import likenesses
 from tdcore.arrays import Floats
@@ -59,13 +58,9 @@ def explain_letter(evaluation: Evaluation, outcome: Outcome, at: int, image: Flo
     )
     rows = []
     for role, one in zip(roles, found, strict=True):
-        if one.nearest is None or one.residual is None:
-            st.markdown(escape(f"{role}: {one.label}, at distance {one.distance:.3g}."))
-            continue
         views = [ink_picture(image, _SIZE), ink_picture(one.nearest, _SIZE)]
         views.append(signed_picture(one.residual, _SIZE, limit=0.8))
         captions = ["", "", f"distance {one.distance:.3g}"]
         rows.append(PictureRow(f"{role}: {one.label}", views, captions))
-    if rows:
-        picture_rows(rows, ["The letter", "Model's nearest", "Residual"], "explanation", 92)
-        st.caption("Red: ink that the model cannot account for. Blue: ink that it expected.")
+    picture_rows(rows, ["The letter", "Model's nearest", "Residual"], "explanation", 92)
+    st.caption("Red: ink that the model cannot account for. Blue: ink that it expected.")

@@ -15,9 +15,9 @@ class Likeness:
 
     label: str
     distance: float
-    nearest: Floats | None
-    """The model's nearest point (h, w), if this kind of model can be drawn."""
-    residual: Floats | None
+    nearest: Floats
+    """The model's nearest point (h, w)."""
+    residual: Floats
     """The letter less that point: positive where the letter has ink that the model lacks."""
 
 
@@ -28,8 +28,6 @@ def likenesses(
     distances = classifier.transform(image[None])[0, np.searchsorted(classifier.classes_, labels)]
     points = classifier.nearest_images(np.repeat(image[None], len(labels), axis=0), labels)
     return [
-        Likeness(label, float(distance), None, None)
-        if points is None
-        else Likeness(label, float(distance), points[place], image - np.clip(points[place], 0, 1))
-        for place, (label, distance) in enumerate(zip(labels, distances, strict=True))
+        Likeness(label, float(distance), point, image - np.clip(point, 0, 1))
+        for label, distance, point in zip(labels, distances, points, strict=True)
     ]

@@ -19,6 +19,12 @@ def shift_images(images: Floats, dy: int, dx: int) -> Floats:
     return np.ascontiguousarray(padded[:, top : top + height, left : left + width])
 
 
+def with_shifts(images: Floats) -> Floats:
+    """Virtual data (9n, h, w): each image, followed by its eight one-pixel shifts."""
+    shifted = np.stack([shift_images(images, *shift) for shift in NINE_SHIFTS], axis=1)
+    return shifted.reshape(-1, *images.shape[1:])
+
+
 def warp(images: Floats, linear: Floats, offsets: Floats) -> Floats:
     """Transform (n, h, w) images about their centres.
 

@@ -9,14 +9,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils import TransformerTags
+from sklearn.utils import TransformerTags, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.errors import InputError
 from tdcore.limits import MAX_CLASSES, MAX_LETTER_PIXELS
-
-_BATCH = 4096
 
 
 @dataclass(frozen=True)
@@ -54,8 +52,8 @@ def _size(shape: tuple[int, ...]) -> str:
 class DistanceClassifier(ClassifierMixin, BaseEstimator):
     """A classifier that names the nearest class.
 
-    A subclass writes `_fit_steps` and `_distances`. Both get checked float32 input, (n, h, w)
-    or (n, d) as it was at fit time.
+    A subclass writes `_fit_steps`, `_distances` and `_nearest_images`. They get checked float32
+    input, (n, h, w) or (n, d) as it was at fit time.
     """
 
     classes_: Labels
@@ -72,13 +70,17 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
         """Fit to labels given as indices into `classes_`, yielding now and then."""
         raise NotImplementedError
 
+    def _batch_size(self) -> int:
+        """How many images `_distances` can take at once, within its memory."""
+        return 4096
+
     def _distances(self, X: Floats) -> Floats:
         """The distance (n, classes) of one batch to each class."""
         raise NotImplementedError
 
-    def _nearest_images(self, X: Floats, codes: Ints) -> Floats | None:
-        """The point of class `codes[i]` that is nearest to `X[i]`, if it can be drawn."""
-        return None
+    def _nearest_images(self, X: Floats, codes: Ints) -> Floats:
+        """The point of class `codes[i]` that is nearest to `X[i]`, for one batch."""
+        raise NotImplementedError
 
     def _portraits(self, code: int) -> list[Floats]:
         return [] if self.portraits_ is None else [self.portraits_[code].astype(np.float32)]
@@ -151,8 +153,8 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> Floats:
         """The distance (n, classes) of each image to each class. Lower is nearer."""
         values = self._checked(X)
-        batches = range(0, len(values), _BATCH)
-        return np.concatenate([self._distances(values[at : at + _BATCH]) for at in batches])
+        batches = gen_batches(len(values), self._batch_size())
+        return np.concatenate([self._distances(values[batch]) for batch in batches])
 
     def costs(self, X: ArrayLike) -> Floats:
         """Distances on a scale where differences matter: their log, unless they are one already."""
@@ -178,11 +180,16 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
         code = int(self._codes_of([label])[0])
         return self._portraits(code) if len(self.input_shape_) == 2 else []
 
-    def nearest_images(self, X: ArrayLike, labels: ArrayLike) -> Floats | None:
-        """For each image, the nearest point on the model of its label; None if not drawable."""
-        values = self._checked(X)
-        nearest = self._nearest_images(values, self._codes_of(labels))
-        return None if nearest is None else nearest.reshape(values.shape)
+    def nearest_images(self, X: ArrayLike, labels: ArrayLike) -> Floats:
+        """For each image, the nearest point on the model of its label."""
+        values, codes = self._checked(X), self._codes_of(labels)
+        if codes.shape != (len(values),):
+            raise InputError(f"There are {len(values)} images but {codes.size} labels.")
+        nearest = np.empty_like(values)
+        for batch in gen_batches(len(values), self._batch_size()):
+            pictures = self._nearest_images(values[batch], codes[batch])
+            nearest[batch] = pictures.reshape(-1, *values.shape[1:])
+        return nearest
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -12,13 +12,14 @@ from scipy.sparse import csr_array
 from scipy.special import logsumexp
 
 from tdcore.arrays import Floats, Ints, Labels
-from tdcore.imaging.virtual import NINE_SHIFTS
+from tdcore.imaging.virtual import NINE_SHIFTS, with_shifts
 from tdcore.models.base import Step
+from tdcore.models.checks import check_choice, check_number, check_room
 from tdcore.models.covariances import STRUCTURES, Covariance, DiagonalCovariance
-from tdcore.models.references import References, check_room, class_minima, with_shifts
+from tdcore.models.references import References, class_minima
 from tdcore.models.shortlist import class_spans
 from tdcore.models.subspace import squared_lengths
-from tdcore.models.tuning import check_choice, check_number, held_out_loss, tuning_split
+from tdcore.models.tuning import held_out_loss, tuning_split
 from tdcore.models.view import ViewingClassifier
 
 FLOORS = (1.0, 0.3, 3.0, 0.1, 10.0)
@@ -26,7 +27,6 @@ FLOORS = (1.0, 0.3, 3.0, 0.1, 10.0)
 WIDTHS = (0.06, 0.015, 0.03, 0.12, 0.25)
 """Widths to try, as the kernel's decay length over the median distance to a nearest neighbour."""
 
-_BATCH = 256
 _CLASS_SHORTLIST = 12
 
 
@@ -181,15 +181,15 @@ class DensityClassifier(ViewingClassifier):
         minima = class_minima(codes, distances, len(self.classes_))
         return _Candidates(rows, codes, distances, minima, offsets)
 
+    def _batch_size(self) -> int:
+        return 256
+
     def _distances(self, X: Floats) -> Floats:
-        parts = []
-        for start in range(0, len(X), _BATCH):
-            images = self.view_.apply(X[start : start + _BATCH])
-            near = self._search(self.pools_, with_shifts(images) if self.virtual else images)
-            opinions = near.soft_distances(self.weights_, self.width_)
-            opinions = opinions.reshape(len(images), -1, len(self.classes_))
-            parts.append(sum_rule(opinions, 2 * self.width_))
-        return np.concatenate(parts).astype(np.float32)
+        images = self.view_.apply(X)
+        near = self._search(self.pools_, with_shifts(images) if self.virtual else images)
+        opinions = near.soft_distances(self.weights_, self.width_)
+        opinions = opinions.reshape(len(images), -1, len(self.classes_))
+        return sum_rule(opinions, 2 * self.width_).astype(np.float32)
 
     def _nearest_images(self, X: Floats, codes: Ints) -> Floats:
         images = self.view_.apply(X)

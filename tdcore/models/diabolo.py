@@ -13,13 +13,12 @@ from tdcore.imaging.tangents import orthonormal_tangents
 from tdcore.models import drawing
 from tdcore.models.base import Step
 from tdcore.models.batches import count_steps, descend
+from tdcore.models.checks import check_number, check_room
 from tdcore.models.covariances import TANGENT_SIGMA
 from tdcore.models.objectives import competitive_loss
 from tdcore.models.optimisers import VectorAdam
-from tdcore.models.references import check_room
 from tdcore.models.stages import NET_FLOOR
 from tdcore.models.subspace import principal_tangents, squared_lengths
-from tdcore.models.tuning import check_number
 from tdcore.models.view import ViewingClassifier
 
 _RATE = 0.01
@@ -144,14 +143,12 @@ class DiaboloClassifier(ViewingClassifier):
         pictures = drawing.pixel_pictures(drawings[0].mean(axis=0), decoder, hidden[0].std(axis=0))
         return drawing.portrait(self.scale_ * pictures, self.view_.shape)
 
+    def _batch_size(self) -> int:
+        return max(1, _READING_VALUES // self.weights_[:, 0].size)
+
     def _distances(self, X: Floats) -> Floats:
-        size = max(1, _READING_VALUES // self.weights_[:, 0].size)
-        errors = []
-        for start in range(0, len(X), size):
-            points, tangents = self._planes(self.view_.apply(X[start : start + size]))
-            misfits = _misfits(redraw(self.weights_, points)[1], points, tangents)
-            errors.append(squared_lengths(misfits).T)
-        return np.concatenate(errors)
+        points, tangents = self._planes(self.view_.apply(X))
+        return squared_lengths(_misfits(redraw(self.weights_, points)[1], points, tangents)).T
 
     def _nearest_images(self, X: Floats, codes: Ints) -> Floats:
         images = self.view_.apply(X)

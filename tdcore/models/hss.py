@@ -6,6 +6,7 @@ import numpy as np
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.models.base import Step
+from tdcore.models.checks import check_choice, check_number
 from tdcore.models.copies import Copier
 from tdcore.models.features import fit_space
 from tdcore.models.subspace import (
@@ -15,7 +16,6 @@ from tdcore.models.subspace import (
     two_sided_distances,
 )
 from tdcore.models.tangent_model import TangentModelClassifier
-from tdcore.models.tuning import check_choice, check_number
 
 _ROUNDS = 12
 _SPARE_AXES = 8
@@ -105,21 +105,16 @@ class HSSClassifier(TangentModelClassifier):
         self.owners_ = np.arange(len(sizes))
         self._keep_pictures(X, codes)
 
+    def _batch_size(self) -> int:
+        if self.sides == 1:
+            return super()._batch_size()
+        return max(1, 2**22 // (7 * max(self.n_features_in_, self.tangents_[:, :, 0].size)))
+
     def _model_distances(self, X: Floats) -> Floats:
         if self.sides == 1:
             return super()._model_distances(X)
-        size = max(1, 2**22 // (7 * max(X[0].size, self.tangents_[:, :, 0].size)))
-        return np.concatenate(
-            [
-                two_sided_distances(
-                    self.space_.encode(batch),
-                    self.space_.own_tangents(batch),
-                    self.centroids_,
-                    self.tangents_,
-                )
-                for batch in np.split(X, range(size, len(X), size))
-            ]
-        )
+        points, own = self.space_.encode(X), self.space_.own_tangents(X)
+        return two_sided_distances(points, own, self.centroids_, self.tangents_)
 
     def _nearest_points(self, X: Floats, models: Ints) -> Floats:
         if self.sides == 1:

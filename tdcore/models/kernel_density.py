@@ -5,11 +5,11 @@ from collections.abc import Generator
 import numpy as np
 
 from tdcore.arrays import Floats, Ints
+from tdcore.imaging.virtual import with_shifts
 from tdcore.models.base import Step
+from tdcore.models.checks import check_number
 from tdcore.models.density import Components, DensityClassifier
-from tdcore.models.references import with_shifts
 from tdcore.models.shortlist import class_spans
-from tdcore.models.tuning import check_number
 
 
 class KernelDensityClassifier(DensityClassifier):

@@ -11,9 +11,10 @@ from tdcore.imaging.strokes import stroke_maps, unit_rows
 from tdcore.imaging.tangents import orthonormalise, simard_tangents
 from tdcore.imaging.virtual import distort
 from tdcore.models.base import DistanceClassifier, Step
+from tdcore.models.checks import check_choice, check_number
 from tdcore.models.shortlist import class_spans, smallest
 from tdcore.models.subspace import principal_tangents, squared_distances
-from tdcore.models.tuning import check_choice, check_number, held_out_loss, tuning_split
+from tdcore.models.tuning import held_out_loss, tuning_split
 
 RIDGES = (0.03, 0.1, 0.3, 1.0)
 """Ridges to try. The first is the fallback."""
@@ -158,6 +159,9 @@ class LocalTangentClassifier(DistanceClassifier):
                     distances[index, batch, code] = hull_weights(offsets, ridge)[1]
         return distances
 
+    def _batch_size(self) -> int:
+        return _BATCH
+
     def _distances(self, X: Floats) -> Floats:
         images = _framed(X, self.aligned_)
         fitted = (self.basis_, self.points_, self.codes_)
@@ -169,10 +173,9 @@ class LocalTangentClassifier(DistanceClassifier):
         pictures = np.empty_like(images)
         for code in np.unique(codes):
             own, span = np.flatnonzero(codes == code), spans[code]
-            for batch in np.split(own, range(_BATCH, len(own), _BATCH)):
-                queries = _describe(images[batch], self.basis_)
-                rows, offsets = _neighbourhood(*queries, self.points_[span], self.n_neighbors)
-                weights, _ = hull_weights(offsets, self.ridge_)
-                pictures[batch] = np.einsum("nk,nkhw->nhw", weights, self.images_[span][rows])
+            queries = _describe(images[own], self.basis_)
+            rows, offsets = _neighbourhood(*queries, self.points_[span], self.n_neighbors)
+            weights, _ = hull_weights(offsets, self.ridge_)
+            pictures[own] = np.einsum("nk,nkhw->nhw", weights, self.images_[span][rows])
         pictures = resize_images(pictures, X.shape[1:])
         return np.clip(unalign(pictures, X) if self.aligned_ else pictures, 0, 1)

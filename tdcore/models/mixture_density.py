@@ -9,14 +9,14 @@ from scipy.sparse import csr_array
 from tdcore.arrays import Floats, Ints
 from tdcore.imaging.strokes import unit_rows
 from tdcore.imaging.tangents import simard_tangents
+from tdcore.imaging.virtual import with_shifts
 from tdcore.models import drawing
 from tdcore.models.base import Step
+from tdcore.models.checks import check_number
 from tdcore.models.covariances import TANGENT_SIGMA, Covariance
 from tdcore.models.density import Components, DensityClassifier, mean_variance
-from tdcore.models.references import with_shifts
 from tdcore.models.shortlist import class_spans, smallest
 from tdcore.models.subspace import squared_lengths
-from tdcore.models.tuning import check_number
 
 _ROUNDS = 3
 _BATCH_VALUES = 2_000_000

@@ -6,12 +6,10 @@ import numpy as np
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.models.base import Step
+from tdcore.models.checks import check_choice, check_number, check_room
 from tdcore.models.covariances import DiagonalCovariance
-from tdcore.models.references import References, check_room, class_minima
-from tdcore.models.tuning import check_choice, check_number
+from tdcore.models.references import References, class_minima
 from tdcore.models.view import ViewingClassifier
-
-_BATCH = 256
 
 
 class TangentNeighborsClassifier(ViewingClassifier):
@@ -55,14 +53,12 @@ class TangentNeighborsClassifier(ViewingClassifier):
         self.references_ = References(images, codes[order], euclidean, self.sides)
         yield Step(1.0, f"Kept {len(X):,} letters")
 
+    def _batch_size(self) -> int:
+        return 256
+
     def _distances(self, X: Floats) -> Floats:
-        parts = []
-        for start in range(0, len(X), _BATCH):
-            queries = self.view_.apply(X[start : start + _BATCH])
-            rows, distances = self.references_.search(queries, self.shortlist)
-            codes = self.references_.row_codes(rows)
-            parts.append(class_minima(codes, distances, len(self.classes_)))
-        return np.concatenate(parts)
+        rows, distances = self.references_.search(self.view_.apply(X), self.shortlist)
+        return class_minima(self.references_.row_codes(rows), distances, len(self.classes_))
 
     def _nearest_images(self, X: Floats, codes: Ints) -> Floats:
         pictures = self.references_.nearest_images(self.view_.apply(X), codes, self.shortlist)

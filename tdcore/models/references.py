@@ -10,10 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from tdcore.arrays import Floats, Ints
-from tdcore.errors import InputError
 from tdcore.imaging.tangents import orthonormalise, simard_tangents
-from tdcore.imaging.virtual import NINE_SHIFTS, shift_images
-from tdcore.limits import MAX_MODEL_BYTES
+from tdcore.imaging.virtual import NINE_SHIFTS, with_shifts
 from tdcore.models.covariances import TANGENT_SIGMA, Covariance
 from tdcore.models.files import storable
 from tdcore.models.shortlist import Shortlister
@@ -23,22 +21,6 @@ _BATCH_PAIRS = 4096
 _SKETCH_SIZE = 47
 _RIDGE = 1e-4
 """Keeps the two-sided system regular where the two planes share a direction."""
-
-
-def check_room(values: int) -> None:
-    """Refuse a model that would hold more float32 values than the limit allows."""
-    if 4 * values > MAX_MODEL_BYTES:
-        raise InputError(
-            f"This model would need {4 * values / 1024**3:.1f} GB of memory; the limit is "
-            f"{MAX_MODEL_BYTES / 1024**3:.0f} GB. Use fewer or smaller images, no virtual data, "
-            "or the TD-neuron."
-        )
-
-
-def with_shifts(images: Floats) -> Floats:
-    """Virtual data (9n, h, w): each image, followed by its eight one-pixel shifts."""
-    shifted = np.stack([shift_images(images, *shift) for shift in NINE_SHIFTS], axis=1)
-    return shifted.reshape(-1, *images.shape[1:])
 
 
 def _feet(planes: Floats) -> Floats:

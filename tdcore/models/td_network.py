@@ -11,6 +11,7 @@ from tdcore.arrays import Floats, Ints, Labels
 from tdcore.models import drawing
 from tdcore.models.base import Step
 from tdcore.models.batches import count_steps, descend, with_distortions
+from tdcore.models.checks import check_number
 from tdcore.models.features import fit_space
 from tdcore.models.optimisers import VectorAdam
 from tdcore.models.stages import NET_FLOOR, JointStage, without
@@ -21,7 +22,6 @@ from tdcore.models.subspace import (
     squared_distances,
     squared_lengths,
 )
-from tdcore.models.tuning import check_number
 from tdcore.models.view import ViewingClassifier
 
 _GAIN = 4.0
@@ -161,7 +161,7 @@ class TDNetworkClassifier(ViewingClassifier):
             loss, gradients = loss_and_gradient(layers, points[rows], codes[rows], self.owners_)
             move = adams[0].step(gradients.neurons, _NEURON_RATE * pace)
             move[:, 0] *= scale
-            layers.neurons[:] = JointStage(points, points).tidy(layers.neurons + move)
+            layers.neurons[:] = JointStage.tidy(layers.neurons + move)
             for weights, adam, gradient in zip(layers[1:], adams[1:], gradients[1:], strict=True):
                 weights[:] += adam.step(gradient, _WEIGHT_RATE * pace)
             return loss

@@ -11,18 +11,20 @@ from sklearn.utils.validation import check_is_fitted
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.errors import InputError
-from tdcore.models.construction import PATIENCE, Construction, Snapshot, best_size
+from tdcore.models.checks import check_choice, check_number
+from tdcore.models.construction import PATIENCE, Construction, Polish, Snapshot, best_size
 from tdcore.models.copies import Copier
 from tdcore.models.features import fit_space
 from tdcore.models.holdout import hold_out
 from tdcore.models.objectives import Competitive, Objective, Paper
 from tdcore.models.tangent_model import TangentModelClassifier
-from tdcore.models.tuning import check_choice, check_number
 
 MOST_TANGENTS = 24
 _FEWEST_TO_HOLD_OUT = 12
 _FEWEST_POINTS, _MOST_POINTS = 8_000, 24_000
 """The construction works on this many: fewer letters get copies, and more are sampled."""
+_POLISH = {"pixels": Polish(), "strokes": Polish(step=0.0175, handicap=1.28)}
+"""On stroke directions most training letters soon win, and would then teach nothing."""
 
 
 def _sample(rows: Ints, codes: Ints, most: int, rng: np.random.Generator) -> Ints:
@@ -192,7 +194,7 @@ class TDNeuronClassifier(TangentModelClassifier):
             start = run.joint_start(min(int(self.n_tangents), room))
             self.stop_reason_ = "Trained the centroids and all the tangents together."
         if self.objective == "competitive" and (self.polish or self.algorithm == "joint"):
-            last = yield from run.polish(start, *copier.batches())
+            last = yield from run.polish(start, *copier.batches(), _POLISH[self.features])
         elif self.algorithm == "joint":
             last = yield from run.descend_jointly(start)
         self.centroids_, self.tangents_ = np.array(last.centroids), last.tangents

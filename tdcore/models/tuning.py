@@ -1,12 +1,9 @@
 """Choosing a setting on training data: a held-out part, and a smooth score for it."""
 
-from collections.abc import Collection
-
 import numpy as np
 from scipy.special import expit
 
 from tdcore.arrays import Floats, Ints, Labels
-from tdcore.errors import InputError
 from tdcore.models.holdout import hold_out
 
 _FEWEST_HELD = 20
@@ -36,21 +33,3 @@ def held_out_loss(distances: Floats, codes: Ints) -> float:
     costs[letters, codes] = np.inf
     margins = costs.min(axis=1) - own
     return float(expit(-_SHARPNESS * margins / max(np.median(np.abs(margins)), 1e-6)).mean())
-
-
-def check_choice(name: str, value: object, choices: Collection[object]) -> None:
-    """Refuse a setting that is not one of its choices."""
-    if value not in list(choices):
-        listed = ", ".join(map(repr, choices))
-        raise InputError(f"{name} must be one of {listed}, not {value!r}.")
-
-
-def check_number(name: str, value: object, least: float, *words: object) -> None:
-    """Refuse a setting below `least` unless it is one of `words`. A whole `least` asks for one."""
-    whole = isinstance(least, int)
-    kinds = (int, np.integer) if whole else (int, float, np.number)
-    if value in words or (isinstance(value, kinds) and np.isfinite(value) and value >= least):
-        return
-    others = "".join(f" or {word!r}" for word in words)
-    kind = "a whole number" if whole else "a number"
-    raise InputError(f"{name} must be {kind} of at least {least:g}{others}, not {value!r}.")

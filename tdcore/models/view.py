@@ -9,10 +9,11 @@ from tdcore.imaging.filters import smooth
 from tdcore.imaging.ink import resize_images
 from tdcore.imaging.moments import align, unalign
 from tdcore.models.base import DistanceClassifier
+from tdcore.models.checks import check_choice, check_number
 from tdcore.models.files import storable
 from tdcore.models.shortlist import class_spans
 from tdcore.models.subspace import squared_distances
-from tdcore.models.tuning import check_choice, check_number, held_out_loss, tuning_split
+from tdcore.models.tuning import held_out_loss, tuning_split
 
 TANGENT_SMOOTHING = 0.04
 """The blur under which tangents describe a letter well, as a share of its side."""

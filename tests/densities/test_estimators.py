@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import tdcore
 from tdcore import InputError
-from tdcore.models import files, references
+from tdcore.models import checks, files
 from tdcore.models.catalogue import MODELS
 
 NAMES = [name for name in MODELS if name not in ("td-neuron", "hss")]
@@ -169,7 +169,7 @@ def test_a_bad_setting_is_named(digits, name, setting, value):
 
 @pytest.mark.parametrize("name", ["nearest", "kernel-virtual", "mixture", "diabolo"])
 def test_a_model_past_the_memory_limit_is_refused_before_its_first_step(digits, name, monkeypatch):
-    monkeypatch.setattr(references, "MAX_MODEL_BYTES", 100_000)
+    monkeypatch.setattr(checks, "MAX_MODEL_BYTES", 100_000)
     with pytest.raises(InputError, match="the limit is"):
         next(MODELS[name].build().fit_steps(*digits[:2]))
 

@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from tdcore.arrays import Floats, Labels
-from tdcore.models.references import with_shifts
+from tdcore.imaging.virtual import with_shifts
 
 
 def _tree(images: Floats, labels: Labels) -> BaseEstimator:
