@@ -16,6 +16,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.material import write_letters, write_pages
 from benchmarks.measure import megabytes_in_use, print_table, timed, timed_command
+from benchmarks.peers import peer_seconds
 from benchmarks.serving import SCREEN, App, launch_browser, serve, settle
 from tdcore.analysis import structures
 from tdcore.analysis.allographs import propose_splits
@@ -44,17 +45,20 @@ SMALL, LARGE = 1_300, 13_000
 LETTERS_A_PAGE = 650
 QUERY_LETTERS = 200
 
-# Each page, and a control whose use is an ordinary interaction there.
-CONTROLS = {
-    "letters": "Sheet",
-    "folios": "Page",
-    "train": "Pace",
-    "compare": "Tangent",
-    "errors": "Reject as ambiguous",
-    "covariance": "Class",
-    "hands": "In",
-    "date": "Document",
-}
+# Each page, the rest of its address, and a control whose use is an ordinary interaction there.
+CONTROLS = (
+    ("letters", "", "Sheet"),
+    ("folios", "", "Page"),
+    ("train", "", "Pace"),
+    ("compare", "", "Tangent"),
+    ("errors", "", "Reject as ambiguous"),
+    ("covariance", "", "Class"),
+    ("hands", "", "In"),
+    ("hands", "&view=Two+compared", "Second"),
+    ("hands", "&view=Timeline", "Letter"),
+    ("date", "", "Leave letters out"),
+    ("date", "", "Document"),
+)
 _NOTE_INPUT = """
 for (const kind of ["pointerup", "keydown"])
   addEventListener(kind, () => (window.lastInput = performance.now()), true);
@@ -112,8 +116,8 @@ def library(material: Material, every_model: bool = False) -> Timings:
         ),
         "Two hands compared": lambda: contrast_groups(corpus, hands, five[0], five[-1]),
         "Map and tree": lambda: document_kinship(corpus, hands, five),
-        "Date": lambda: date_documents(corpus, query),
-        "Attribute": lambda: attribute_documents(corpus, query),
+        "Date": lambda: list(date_documents(corpus, query)),
+        "Attribute": lambda: list(attribute_documents(corpus, query)),
         "Report": lambda: report_html([*done["Date"], *done["Attribute"]]),
         "Cut pages into letters": lambda: add_pages(folios, material.pages),
         "Find more of a letter": lambda: propose(folios, "e", list(list_pages(folios).index)),
@@ -158,20 +162,20 @@ def browser(material: Material) -> Timings:
         page = chromium.new_page(viewport=SCREEN)
         page.add_init_script(_NOTE_INPUT)
         app.open(page)
-        for name, control in CONTROLS.items():
+        visited = set()
+        for name, view, control in CONTROLS:
             if name == "train":
                 yield "Train: first frame (target: 1)", _first_training_frame(app, page)
-            yield from _time_page(app, page, name, control)
+            page.goto(f"{app.url}/{name}?corpus={'folios' if name == 'folios' else 'mine'}{view}")
+            complete = settle(page, timeout=1800)
+            if name not in visited:
+                visited.add(name)
+                yield f"{name.capitalize()}: first visit, until complete", complete
+            waits = [_interact(page, control, turn) for turn in range(1, 4)]
+            yield f"{name.capitalize()}: change “{control}” (target: 0.3)", median(waits)
+        if "Traceback" in app.log():
+            raise RuntimeError(app.log())
         yield "Server's memory at the end, GB", megabytes_in_use(app.pid) / 1000
-
-
-def _time_page(app: App, page: Page, name: str, control: str) -> Timings:
-    page.goto(f"{app.url}/{name}?corpus={'folios' if name == 'folios' else 'mine'}")
-    yield f"{name.capitalize()}: first visit, until complete", settle(page, timeout=1800)
-    waits = [_interact(page, control, turn) for turn in range(1, 4)]
-    yield f"{name.capitalize()}: change “{control}” (target: 0.3)", median(waits)
-    if "Traceback" in app.log():
-        raise RuntimeError(app.log())
 
 
 def _interact(page: Page, label: str, turn: int) -> float:
@@ -186,7 +190,9 @@ def _interact(page: Page, label: str, turn: int) -> float:
         options.nth(turn % options.count()).click()
     else:
         page.get_by_role("slider", name=label).press("ArrowRight")
-    return settle(page, calm=1) - page.evaluate("window.lastInput") / 1000
+    wait = settle(page, calm=1) - page.evaluate("window.lastInput") / 1000
+    page.keyboard.press("Escape")  # a list of several choices stays open
+    return wait
 
 
 def _first_training_frame(app: App, page: Page) -> float:
@@ -204,6 +210,10 @@ def once() -> Timings:
         yield "`tdcore reproduce --quick`", timed_command("reproduce", "--quick").seconds
 
 
+def _peers(material: Material) -> dict[str, float]:
+    return peer_seconds(material.letters, *map(open_corpus, (material.letters, material.query)))
+
+
 def main() -> None:
     ways = ("library", "command-line", "browser")
     parser = argparse.ArgumentParser(description=__doc__)
@@ -212,6 +222,7 @@ def main() -> None:
     parser.add_argument("--huge", action="store_true", help="13,000 letters against 130,000")
     args = parser.parse_args()
     counts = (LARGE, 10 * LARGE) if args.huge else (SMALL, LARGE)
+    sizes = [f"{count:,} letters" for count in counts]
     timers: list[Callable[[Material], Timings]] = [
         lambda material: library(material, args.every_model),
         command_line,
@@ -222,12 +233,24 @@ def main() -> None:
         small, large = (make_material(Path(scratch, str(count)), count) for count in counts)
         for way, timer in zip(ways, timers, strict=True):
             if args.only in (None, way):
-                pairs = zip(list(timer(small)), timer(large), strict=True)
+                columns = dict(timer(small)), dict(timer(large))
                 print_table(
-                    ["Seconds", *(f"{count:,} letters" for count in counts), "Ratio (target: 12)"],
-                    ([name, one, ten, ten / one] for (name, one), (_, ten) in pairs),
+                    ["Seconds", *sizes, "Ratio (target: 12)"],
+                    (
+                        [name, one, columns[1][name], columns[1][name] / one]
+                        for name, one in columns[0].items()
+                    ),
                     way.capitalize(),
                 )
+                if way == "library" and not args.huge:  # an SVM would take hours
+                    one, ten = _peers(small), _peers(large)
+                    print_table(
+                        ["Times as fast as the peer (target: 2)", *sizes],
+                        (
+                            [name, one[name] / columns[0][name], ten[name] / columns[1][name]]
+                            for name in one
+                        ),
+                    )
     if args.only in (None, "command-line"):
         print_table(["With no input", "Seconds"], once())
 
