@@ -59,6 +59,8 @@ def run(
             report_skipped(corpus)
         if args.document:
             query = only_documents(query, args.document)
+        if unknown := sorted(set(leave_out) - {*reference.labels, *query.labels}):
+            raise InputError(f"There is no letter “{unknown[0]}” to leave out. Give one at a time.")
         records, answers, summary = [], [], ""
         for answer in judge(reference, query, leave_out, part(progress, 0.4, 1)):
             records.append(answer.record())

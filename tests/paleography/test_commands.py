@@ -63,6 +63,7 @@ def test_a_table_and_a_report_keep_users_text_as_text(run_cli, reference, books,
     [
         (("date", "digits", "teaching", "--document", "Simulated MS 01"), "dated documents"),
         (("attribute", "teaching", "teaching", "--document", "MS 99"), "no document MS 99"),
+        (("date", "teaching", "teaching", "--leave-out", "a,g"), "no letter “a,g”"),
         (("date", "teaching", "teaching", "--report", "letters.csv"), ".html"),
     ],
 )

@@ -86,7 +86,7 @@ class Plate:
     rules: Ints
     crops: list[tuple[Ints, Origin]]
 
-    def figure(self, inches: float = 10.0) -> Figure:
+    def figure(self, inches: float = 7.5) -> Figure:
         """The plate for print, so many inches wide."""
         height, width = self.picture.shape[:2]
         figure = new_figure(inches, inches * height / width, layout=None)
