@@ -1,5 +1,6 @@
 """A line's text as the signs that take up room on the page, from left to right."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -22,7 +23,11 @@ _RISING = frozenset("bfhklſłħđþß")
 _FALLING = frozenset("gpqyꝑꝓꝗꝙþ")
 _SHORT = frozenset("aceimnoruı")
 
-_LETTER_LIKE = frozenset("⁊&÷⹒")  # Unicode calls them punctuation, but they stand for words
+_LETTER_LIKE = frozenset("⁊&÷∻⹒")  # Unicode calls them punctuation, but they stand for words
+
+# An editor's additions: letters supplied within a word, as in d(omi)n(u)s, the brackets round a
+# deletion, and the dotted circle that carries a lone mark.
+_EDITORIAL = re.compile(r"(?<=[\w\u0300-\u036f])\(\w+\)|\(\w+\)(?=\w)|[⟦⟧◌]")
 
 # The Medieval Unicode Font Initiative keeps marks and stops in the private use area.
 _MUFI_MARKS = (range(0xF00A, 0xF040), range(0xF130, 0xF140), range(0xF1C0, 0xF1CD))
@@ -92,7 +97,7 @@ def _is_mark(character: str) -> bool:
 def read_signs(text: str) -> list[Sign]:
     """The signs of a text in reading order. An accented letter is its base letter with a mark."""
     signs: list[Sign] = []
-    for composed in " ".join(text.split()):
+    for composed in _EDITORIAL.sub("", " ".join(text.split())):
         parts = unicodedata.normalize("NFD", composed)
         for character in parts if all(map(_is_mark, parts[1:])) else composed:
             if _is_mark(character):

@@ -37,3 +37,8 @@ def test_any_text_has_each_of_its_signs_placed_once(text, marked):
     signs = read_signs(text)
     assert sorted(page_order(signs, marked)) == list(range(len(signs)))
     assert all(len(sign.base) == 1 and sign.width > 0 for sign in signs)
+
+
+def test_what_an_editor_adds_takes_no_room():
+    signs = read_signs("d(omi)n(u)s (con)tra ⟦et⟧ (sic)")
+    assert "".join(sign.base for sign in signs) == "dns tra et (sic)"
