@@ -77,9 +77,8 @@ class Copier:
         The copies are made as the batches are drawn, so that training starts at once.
         """
         size = self._originals.shape[1]
-        # More pixels need more copies; stroke directions gain from copies for much longer.
-        on_pixels = max(16_000, min(40 * size, 5 * len(self._X), 40_000))
-        total = on_pixels if self._on_pixels else 100_000
+        # Stroke directions gain from copies for much longer than pixels do.
+        total = int(np.clip(5 * len(self._X), 16_000, 40_000)) if self._on_pixels else 100_000
         sources = self._with_copies(np.arange(len(self._X)), total)
         halved = len(sources) > len(self._X) and len(sources) * size > _MOST_VALUES // 4
         points = np.empty((len(sources), size), np.float16 if halved else np.float32)
@@ -94,4 +93,6 @@ class Copier:
                 chosen = self._rng.integers(made, size=_BATCH)
                 yield points[chosen].astype(np.float32, copy=False), self._codes[sources[chosen]]
 
-        return draw(), int(np.clip(_EPOCHS * len(points) // _BATCH, 100, 1200))
+        # A model of few pixels settles before it has seen each copy often.
+        enough = max(16_000, 40 * size, len(self._X)) if self._on_pixels else len(points)
+        return draw(), int(np.clip(_EPOCHS * min(len(points), enough) // _BATCH, 100, 1200))
