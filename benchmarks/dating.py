@@ -78,6 +78,9 @@ def small_reference_rows(papyri: Corpus) -> Iterator[Row]:
         "",
         f"{answered['covered'].mean():.0%}; {1 - len(answered) / len(table):.0%}",
     )
+    books = load_dataset("med-char")
+    years = pd.concat(dated(papyri.take(ten), books) for ten in chosen)["year"]
+    yield "Ten references: med-char documents declined", "", f"{years.isna().mean():.0%}"
 
 
 def mixed_reference_rows(papyri: Corpus) -> Iterator[Row]:

@@ -224,3 +224,13 @@ def test_papyri_are_dated_and_medieval_books_declined():
     assert dater.errors["median_width"] <= 80
     later = queries.split_queries(dater.reference.corpus, load_dataset("med-char"), for_dating=True)
     assert sum(dater.date(query).year is None for query in later) >= 21
+
+
+@pytest.mark.usefixtures("data_folder")
+def test_a_small_reference_declines_another_script_and_dates_its_own():
+    papyri, books = load_dataset("hell-char"), load_dataset("med-char")
+    names = np.unique(papyri.column("document"))
+    ten, others = (papyri.take(np.isin(papyri.column("document"), names[n::15])) for n in (0, 1))
+    assert np.mean([answer.year is None for answer in date_documents(ten, books)]) > 0.85
+    assert np.mean([answer.year is None for answer in date_documents(books, others)]) > 0.7
+    assert all(answer.year for answer in date_documents(ten, others))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tdcore.analysis.paleography.evidence import OUT_OF_RANGE, TOO_FEW, Evidence, too_few_advice
-from tdcore.analysis.paleography.familiarity import FOREIGN, Familiarity
+from tdcore.analysis.paleography.familiarity import Familiarity
 from tdcore.analysis.paleography.hand_models import HandModels, leads
 from tdcore.analysis.paleography.hand_trials import LEAST_HANDS, MatchBar, validate_hands
 from tdcore.analysis.paleography.queries import Query, answer_queries, split_queries
@@ -121,7 +121,7 @@ class Attributor:
                 f"{first} is the nearer, but it takes at least {LEAST_HANDS} hands to learn how "
                 "near a stranger comes. Add other hands of the same script."
             )
-        if self.familiarity.strangeness(shapes, query.model_labelled) > FOREIGN:
+        if self.familiarity.strangeness(shapes, query.model_labelled) > self.familiarity.limit:
             return OUT_OF_RANGE, (
                 "Its letters are unlike those of any hand here. Add hands in its kind of script, "
                 "and check that its letters are cut and labelled as the reference's are."

@@ -12,7 +12,7 @@ from tdcore.analysis.paleography.controls import median_guesses, tone_guesses
 from tdcore.analysis.paleography.date_models import WIDTHS, memberships
 from tdcore.analysis.paleography.date_trials import PERIOD_READINGS, Calibration, DateModels
 from tdcore.analysis.paleography.evidence import OUT_OF_RANGE, TOO_FEW, Evidence, too_few_advice
-from tdcore.analysis.paleography.familiarity import FOREIGN, UNUSUAL, Familiarity
+from tdcore.analysis.paleography.familiarity import UNUSUAL, Familiarity
 from tdcore.analysis.paleography.queries import (
     Query,
     answer_queries,
@@ -134,7 +134,7 @@ class Dater:
             advice = too_few_advice(query, count, self.reference)
             return DateAnswer(query, self, count, declined=TOO_FEW, advice=advice)
         strangeness = self.familiarity.strangeness(shapes, query.model_labelled)
-        if strangeness > FOREIGN:
+        if strangeness > self.familiarity.limit:
             dates = self.reference.dates
             advice = (
                 f"Its letters are unlike those of the reference, which runs from "

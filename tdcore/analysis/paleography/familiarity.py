@@ -15,11 +15,10 @@ from tdcore.analysis.paleography.trials import (
 from tdcore.arrays import Floats, Ints
 from tdcore.models.subspace import squared_distances
 
-FOREIGN = 3.0
-"""Standard errors of strangeness past which a query is outside the reference's range."""
-UNUSUAL = 2.0
-"""The same, past which an answer comes with a caution."""
+UNUSUAL = 1.5
+"""Standard errors of strangeness past which an answer comes with a caution."""
 
+_LIMIT_RANGE = 2.0, 3.0
 _DIMENSIONS = 40  # later axes tell more of a photograph's sharpness than of form
 _DRAWS = 4
 _PRIOR = 3
@@ -42,6 +41,9 @@ class Familiarity:
 
     `usual` is each letter's mean log distance. `centres` and `spreads` (sizes, 2) describe a
     document's mean excess over that, by its labels and by whichever letters are nearest.
+
+    A query whose strangeness passes `limit` is outside the reference's range. That is the
+    strangeness of the reference's own strangest document, kept between 2 and 3.
     """
 
     means: Floats
@@ -49,6 +51,7 @@ class Familiarity:
     sizes: Ints
     centres: Floats
     spreads: Floats
+    limit: float
 
     @classmethod
     def fit(cls, shapes: Shapes, folds: Ints, size: int) -> "Familiarity":
@@ -68,7 +71,9 @@ class Familiarity:
         levels = [excess[rows] for _, rows in rows_by(trials.levels)]
         centres = np.array([level.mean(axis=0) for level in levels])
         spreads = np.array([[prediction_spread(way, owners) for way in one.T] for one in levels])
-        return cls(letter_means(shapes, size), usual, sizes, centres, spreads)
+        strangest = (levels[-1][:, 0].max() - centres[-1, 0]) / spreads[-1, 0]
+        limit = float(np.clip(strangest, *_LIMIT_RANGE))
+        return cls(letter_means(shapes, size), usual, sizes, centres, spreads, limit)
 
     def strangeness(self, query: Shapes, model_labelled: bool = False) -> float:
         """By how many standard errors a query lies further out than a held-out document does.

@@ -9,7 +9,6 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from tdcore.analysis.paleography.attribution import HandAnswer
 from tdcore.analysis.paleography.dating import DateAnswer, Dater
-from tdcore.analysis.paleography.familiarity import FOREIGN
 from tdcore.analysis.paleography.trust import Answer, Trust
 from tdcore.analysis.paleography.years import year_text
 from tdcore.figures.paleography.captions import signed
@@ -65,7 +64,9 @@ def answer_figure(answer: Answer) -> Figure | None:
         return _ranking_figure(answer) if len(answer.ranking) else None
     if answer.nearest is not None:
         return _date_figure(answer)
-    return None if answer.strangeness is None else _strangeness_figure(answer.strangeness)
+    if answer.strangeness is None:
+        return None
+    return _strangeness_figure(answer.strangeness, answer.dater.familiarity.limit)
 
 
 def _date_figure(answer: DateAnswer) -> Figure:
@@ -86,13 +87,13 @@ def _date_figure(answer: DateAnswer) -> Figure:
     return figure
 
 
-def _strangeness_figure(strangeness: float) -> Figure:
+def _strangeness_figure(strangeness: float, limit: float) -> Figure:
     figure, axes = _new_axes(0)
-    axes.axvspan(-FOREIGN, FOREIGN, color=RULE, linewidth=0)
+    axes.axvspan(-limit, limit, color=RULE, linewidth=0)
     axes.text(0, 0.5, "where the reference's own\ndocuments fall", ha="center", va="center")
     axes.scatter([strangeness], [0.5], 90, ACCENT)
     axes.text(strangeness, 0.58, "the query", ha="center", color=ACCENT)
-    axes.set(xlim=(-FOREIGN - 0.5, 1.15 * strangeness + 0.5), ylim=(0, 1), yticks=[])
+    axes.set(xlim=(-limit - 0.5, 1.15 * strangeness + 0.5), ylim=(0, 1), yticks=[])
     axes.set_xlabel("Distance from the reference's letters, in standard errors")
     axes.spines["left"].set_visible(False)
     return figure
