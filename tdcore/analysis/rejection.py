@@ -22,7 +22,7 @@ def margins(costs: Floats) -> Floats:
     return best_two[:, 1] - best_two[:, 0]
 
 
-def _signs(costs: Floats, typical: Floats) -> Floats:
+def _signs(costs: Floats, typical: Floats, spreads: Floats) -> Floats:
     """Two signs (n, 2) of a stranger: a winner far for its class, and no nearer than the rest.
 
     The second catches noise and tangles, whose stroke directions are fairly near to every class.
@@ -31,7 +31,8 @@ def _signs(costs: Floats, typical: Floats) -> Floats:
     best = costs.min(axis=1)
     worst = np.where(np.isfinite(costs), costs, -np.inf).max(axis=1)
     lead = (best - np.minimum(np.median(costs, axis=1), worst)) * (costs.shape[1] >= 5)
-    return np.column_stack([best - typical[costs.argmin(axis=1)], lead])
+    winners = costs.argmin(axis=1)
+    return np.column_stack([(best - typical[winners]) / spreads[winners], lead])
 
 
 @storable
@@ -50,10 +51,13 @@ class RejectRule:
     centres: Floats
     scales: Floats
     """With `centres`, what is usual for each sign of a stranger. A scale of zero turns it off."""
+    spreads: Floats | float = 1.0
+    """How widely each class's cost ranges about `typical`, against the average class."""
 
     def remoteness(self, costs: Floats) -> Floats:
         """The stronger sign of a stranger, in standard deviations of the held-out letters."""
-        signs = _signs(costs, self.typical) - self.centres
+        spreads = np.broadcast_to(self.spreads, self.typical.shape)
+        signs = _signs(costs, self.typical, spreads) - self.centres
         scores = signs / np.maximum(self.scales, 1e-6)
         return np.where(self.scales > 0, scores, -np.inf).max(axis=1).clip(-1e6)
 
@@ -75,8 +79,12 @@ def fit_reject_rule(costs: Floats, codes: Ints) -> RejectRule:
     # A class seldom seen takes its typical cost from the others.
     sums, seen = np.bincount(winners, best, classes), np.bincount(winners, minlength=classes)
     typical = (sums + 5 * best.mean()) / (seen + 5)
-    signs = _signs(costs, typical)
-    rule = RejectRule(0.0, np.inf, typical, signs.mean(axis=0), signs.std(axis=0))
+    # Some classes, such as a plain upright stroke, range from a perfect fit to an ordinary one.
+    squares = (best - typical[winners]) ** 2
+    relative = np.bincount(winners, squares, classes) / max(float(squares.mean()), 1e-12)
+    spreads = np.sqrt((relative + 20) / (seen + 20))
+    signs = _signs(costs, typical, spreads)
+    rule = RejectRule(0.0, np.inf, typical, signs.mean(axis=0), signs.std(axis=0), spreads)
     distance = float(np.quantile(rule.remoteness(costs), 1 - UNLIKE_SHARE, method="higher"))
     # A few letters understate how far out a good one can lie.
     rule = replace(rule, distance=distance + 2 * max(0.0, 1 - UNLIKE_SHARE * count))

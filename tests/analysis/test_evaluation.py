@@ -59,6 +59,15 @@ def test_the_margin_threshold_is_the_cheapest(seed):
     assert cost(fit_reject_rule(costs, codes).margin) == min(map(cost, gaps))
 
 
+def test_a_class_whose_costs_range_widely_is_not_rejected_for_it():
+    rng = np.random.default_rng(0)
+    codes = np.arange(8000) % 4
+    costs = np.full((8000, 4), 50.0)
+    costs[np.arange(8000), codes] = rng.normal(size=8000) * np.where(codes == 0, 4, 1)
+    unlike = fit_reject_rule(costs[:4000], codes[:4000]).reasons(costs[4000:]) == UNLIKE
+    assert all(0.002 < unlike[codes[4000:] == code].mean() < 0.025 for code in range(4))
+
+
 @pytest.fixture(scope="module")
 def digits():
     return open_corpus("digits")
