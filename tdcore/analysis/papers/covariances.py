@@ -110,7 +110,7 @@ def _error(
 
 def _measure(system: _System, corpus: Corpus, quick: bool, progress: Progress) -> Row:
     if quick and system.slow:
-        return Row(system.name, system.published)
+        return Row(system.name, system.published, excuse="whole run only")
 
     def named(fraction: float, message: str) -> None:
         progress(fraction, system.name)
@@ -129,11 +129,16 @@ def _table_1_claims(rows: list[Row]) -> list[Claim]:
     diagonal, n1, n2, full, tangent, *large = rows
     claims = [
         Claim(
-            "Each wider band lowers the error, and the full matrix lowers it most.",
-            diagonal.measured > n1.measured > n2.measured > full.measured,
+            "Band N2 makes fewer errors than the diagonal, and the full matrix makes the fewest.",
+            diagonal.measured > n2.measured > full.measured and n1.measured > full.measured,
             "From diagonal to full: "
             + ", ".join(f"{row.measured:.2f}%" for row in (diagonal, n1, n2, full))
             + ". Gaps under one point are within chance on this test set.",
+        ),
+        Claim(
+            "Band N1 lies between the diagonal and band N2.",
+            diagonal.measured > n1.measured > n2.measured,
+            _figures(diagonal, n1, n2),
         ),
         Claim(
             "At 8 x 8 the tangent structure does as well as the full matrix.",

@@ -28,6 +28,8 @@ class Row:
     measured: float = np.nan
     tested: int = 0
     ours: float = np.nan
+    excuse: str = ""
+    """Why nothing was measured."""
 
     @property
     def standard_error(self) -> float:
@@ -77,7 +79,14 @@ class Result:
         """The rows in per cent wrong, without any column that is empty."""
         columns = [SYSTEM, PUBLISHED, MEASURED, STANDARD_ERROR, VERDICT, OURS]
         cells = [
-            (r.system, r.published, r.measured, r.standard_error, r.verdict or None, r.ours)
+            (
+                r.system,
+                r.published,
+                r.measured,
+                r.standard_error,
+                r.verdict or r.excuse or None,
+                r.ours,
+            )
             for r in self.rows
         ]
         table = pd.DataFrame(cells, columns=columns).round(2).dropna(axis=1, how="all")
