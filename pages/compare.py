@@ -40,13 +40,13 @@ drawn = {
     for title, trial in trials.items()
     if trial.classifier.portraits(trial.classifier.classes_[0])
 }
+figure = st.container()
 for title, name in names.items():
     if name not in ("hss", "td-neuron"):
         kind = MODELS[name]
         picture = kind.drawn or "It keeps the training letters, so it has no centroid to draw."
         st.markdown(f"**{title}.** {kind.summary} {picture}")
 if drawn:
-    figure = st.container()
     shown = model_choice.choose_classes(letters, split, 2, "drawn")
     with figure:
         rows = rows_of_models(drawn, shown)

@@ -45,13 +45,17 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.button("Add one tangent", on_click=player.play, args=(True,), disabled=player.at_end)
     st.button("Stop", on_click=player.stop, disabled=run.finished or player.at_end)
     st.button("Start over", on_click=player.restart, type="tertiary")
+    is_trained = player.at_end and run.frames[-1].test_accuracy is not None
+    saving = st.popover("Save", type="tertiary", disabled=not is_trained)
     scrubber = st.container(height=44, border=False, vertical_alignment="center")
 
 
 def offer_model(painter: Painter) -> None:
     """The finished model as a file. Its reject thresholds take a second run, made on request."""
-    wanted = (*key, "file")
-    if jobs.is_known(wanted, letters.built_in) or st.button("Make a model file"):
+    st.markdown("A model file reads new letters: `tdcore classify td-neuron.tdmodel FOLDER`.")
+    wanted, asking = (*key, "file"), st.empty()
+    if jobs.is_known(wanted, letters.built_in) or asking.button("Make a model file"):
+        asking.empty()
         data = jobs.compute(
             wanted,
             lambda progress: with_reject_rule(painter.neuron, painter.letters, progress).to_bytes(),
@@ -59,7 +63,6 @@ def offer_model(painter: Painter) -> None:
             letters.built_in,
         )
         st.download_button("Download the model", data, "td-neuron.tdmodel", on_click="ignore")
-        st.caption("`tdcore classify td-neuron.tdmodel FOLDER` reads new letters with it.")
 
 
 def status(frame: Frame) -> str:
@@ -144,14 +147,13 @@ def stage() -> None:
 st.html("<style>.st-key-stage [data-stale] { opacity: 1 !important; }</style>")
 with st.container(key="stage"):
     stage()
-saving = st.container(horizontal=True, vertical_alignment="center")
 st.caption(
     "The loss is what the optimiser lowers. "
     + (
         "There are too few letters to hold some out and follow their accuracy as it learns. "
         if math.isnan(run.frames[0].snapshot.accuracy)
         else "Held-out letters, with distorted copies to make the test harder, are kept from it "
-        "and decide when to stop. "
+        "and decide when to stop. A numbered dot marks where that tangent froze."
     )
 )
 model_choice.note_features(settings, "td-neuron")
@@ -164,6 +166,6 @@ with st.expander("The equations"):
         r"its own class and 0 for the rest. The competitive loss is the cross-entropy of "
         r"$\mathrm{softmax}(-\beta \log net)$ over the classes."
     )
-if not player.playing and run.frames[-1].test_accuracy is not None:
+if is_trained:
     with saving:
         offer_model(run.frames[-1].painter)

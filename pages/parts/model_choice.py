@@ -175,6 +175,6 @@ def note_features(settings: Settings, *names: str) -> None:
 
 def scored_on(corpus: Corpus, split: Split) -> str:
     """Markdown that says which letters a score comes from."""
-    simulated = "Simulated letters; " if corpus.simulated else "Split: "
+    simulated = "Simulated letters. " if corpus.simulated else ""
     caution = " So few give only a rough score." if len(split.test) < _FEW_TESTED else ""
-    return escape(f"{simulated}{split.description}.{caution}")
+    return escape(f"{simulated}{split.description.capitalize()}.{caution}")

@@ -39,7 +39,7 @@ def model_row(title: str, model: Floats, size: int = 128, named: bool = True) ->
 
 def learning_row(title: str, examples: Floats, model: Floats, size: int = 96) -> PictureRow:
     """A few of a class's letters in one picture, and then its model so far."""
-    few = mosaic([ink_picture(image, size // 2) for image in examples], 2, gap=0)
+    few = mosaic([ink_picture(image, size // 2 - 3) for image in examples], 2, gap=6)
     row = model_row(title, model, size, named=False)
     return PictureRow(title, [few, *row.pictures], ["", *row.captions])
 

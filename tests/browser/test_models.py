@@ -43,6 +43,7 @@ def test_a_run_steps_survives_a_reload_scrubs_and_says_why_it_stopped(app, page)
     expect(page.get_by_text("did not raise held-out accuracy")).to_be_visible()
 
     settle(page)
+    page.get_by_test_id("stPopoverButton").filter(has_text="Save").click()
     button(page, "Make a model file").click()
     with page.expect_download() as download:
         button(page, "Download the model").click()
