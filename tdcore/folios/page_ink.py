@@ -8,10 +8,8 @@ import numpy as np
 from tdcore.arrays import Floats, Pixels
 
 _WORKING_PITCH = 14  # pixels to a letter that are enough to tell its strokes apart
-_PALEST, _STRONG = (
-    0.2,
-    0.65,
-)  # of the page's dark ink: what is still writing, and what needs no help
+# As shares of the page's dark ink: what is still writing, and what needs no help.
+_PALEST, _STRONG = 0.2, 0.65
 
 
 @dataclass(frozen=True)
