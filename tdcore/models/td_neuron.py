@@ -23,8 +23,16 @@ MOST_TANGENTS = 24
 _FEWEST_TO_HOLD_OUT = 12
 _FEWEST_POINTS, _MOST_POINTS = 8_000, 24_000
 """The construction works on this many: fewer letters get copies, and more are sampled."""
-_POLISH = {"pixels": Polish(), "strokes": Polish(step=0.0175, handicap=1.28)}
-"""On stroke directions most training letters soon win, and would then teach nothing."""
+
+
+def _polish_for(features: str, n_tangents: int) -> Polish:
+    """On stroke directions most training letters soon win, and would then teach nothing.
+
+    So they must win by a margin, unless the neurons have too few tangents to give them one.
+    """
+    if features == "pixels":
+        return Polish()
+    return Polish(step=0.0175, handicap=float(np.interp(n_tangents, (4, 8), (1, 1.28))))
 
 
 def _sample(rows: Ints, codes: Ints, most: int, rng: np.random.Generator) -> Ints:
@@ -194,7 +202,8 @@ class TDNeuronClassifier(TangentModelClassifier):
             start = run.joint_start(min(int(self.n_tangents), room))
             self.stop_reason_ = "Trained the centroids and all the tangents together."
         if self.objective == "competitive" and (self.polish or self.algorithm == "joint"):
-            last = yield from run.polish(start, *copier.batches(), _POLISH[self.features])
+            how = _polish_for(self.features, start.shape[1] - 1)
+            last = yield from run.polish(start, *copier.batches(), how)
         elif self.algorithm == "joint":
             last = yield from run.descend_jointly(start)
         self.centroids_, self.tangents_ = np.array(last.centroids), last.tangents
