@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
@@ -247,6 +248,15 @@ def _unheeded(table: Table) -> list[str]:
     ]
 
 
+def _mentions(table: Entry, pictures: list[str]) -> bool:
+    """Whether a table that cannot be read seems to name some of these pictures."""
+    with suppress(InputError):
+        check_table_size(table.size)
+        data, names = table.read(), map(PurePosixPath, pictures[:: 1 + len(pictures) // 20])
+        return any((n.stem if len(n.stem) > 3 else n.name).encode() in data for n in names)
+    return False
+
+
 def describe(
     listing: Listing,
     columns: Mapping[str, Mapping[str, str]] | None = None,
@@ -271,9 +281,11 @@ def describe(
             _label_by_folder(rows, result)
     else:
         pictures = [name for name in images if IMAGE_NAME.search(name)]
-        if unusable and len({_folders(name)[1] for name in pictures}) < 2:
-            # The folders say nothing, so the broken table was the only description.
-            raise InputError(f"{unusable[0].file}: {unusable[0].reason}")
+        flat = len({_folders(name)[1] for name in pictures}) < 2
+        for broken in unusable:
+            # Folders can stand in for a broken table only if it was not meant to overrule them.
+            if flat or _mentions(listing.entries[broken.file], pictures):
+                raise InputError(f"{broken.file}: {broken.reason}")
         rows = _from_folders(images, result)
     if len(rows) > MAX_ROWS:
         raise InputError(f"There are {len(rows):,} letters. The limit is {MAX_ROWS:,}.")

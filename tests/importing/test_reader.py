@@ -286,3 +286,15 @@ def test_a_misspelt_status_or_an_ambiguous_number_is_named_and_not_guessed(folde
     assert all(any(cell in note for note in corpus.notes) for cell in ("“exclude”", "“1,200”"))
     theirs = read_corpus(folder_of({"1.png": 1, "list.csv": "file,status\n1.png,Microfilm\n"}))
     assert theirs.table["status"].tolist() == ["accepted"]
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("file;letter\nP1/1.png;α\nP2/2.png;β".encode("cp1253"), "CSV UTF-8"),
+        ("file,letter\nP1/1.png,a,b,c\nP2/2.png,b", "more cells than the header"),
+    ],
+)
+def test_folders_do_not_become_labels_when_their_table_cannot_be_read(folder_of, table, words):
+    with pytest.raises(InputError, match=words):
+        open_corpus(folder_of({"P1/1.png": 1, "P2/2.png": 2, "my table.csv": table}))
