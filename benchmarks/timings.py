@@ -199,7 +199,7 @@ def _first_training_frame(app: App, page: Page) -> float:
     """From the click on Train, with the corpus open, to the first picture of its neurons."""
     app.open(page, "/letters?corpus=mine")
     page.get_by_role("link", name="Train", exact=True).click()
-    page.locator(".picture-rows img").first.wait_for()
+    page.wait_for_function("document.querySelector('.picture-rows img')")
     return float(page.evaluate("performance.now() - window.lastInput")) / 1000
 
 

@@ -1,5 +1,6 @@
 """Choosing a corpus: a data set, or one of this workspace's projects."""
 
+import weakref
 from collections.abc import Sequence
 from functools import partial
 
@@ -90,12 +91,22 @@ def load_corpus(name: str) -> Corpus:
         return _load_dataset(name)
     if not _exists(name):
         raise InputError(f"There is no corpus “{name}” here.")
-    project = Project(workspace.current().project_path(name))
+    corpus, version = every_letter(Project(workspace.current().project_path(name)))
     return jobs.compute(
-        ("project", name, project.revision),
-        lambda progress: require_letters(accepted(project.corpus(True, progress)), name),
-        f"Opening {name}",
+        ("accepted letters", version), lambda _: require_letters(accepted(corpus), name), "Sorting"
     )
+
+
+def every_letter(project: Project) -> tuple[Corpus, str]:
+    """A project's letters, whatever their status, and a version that changes with any edit."""
+    version, remembered = f"{project.name} {project.revision}", f"corpus:last:{project.name}"
+    last_version, last = st.session_state.get(remembered, (version, lambda: None))
+    read = partial(project.corpus, True, earlier=last())
+    if last_version != version:
+        jobs.forget(("all letters", last_version))
+    corpus = jobs.compute(("all letters", version), read, f"Opening {project.name}")
+    st.session_state[remembered] = version, weakref.ref(corpus)
+    return corpus, version
 
 
 def show_credit(corpus: Corpus) -> None:

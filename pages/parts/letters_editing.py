@@ -1,9 +1,7 @@
 """What the views of the Letters page share: the open corpus, undo, and edits to chosen letters."""
 
-import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -43,15 +41,7 @@ def open_letters(name: str, project: Project | None) -> Letters:
     if project is None:
         corpus = corpora.load_corpus(name)
         return Letters(corpus, None, corpus.digest)
-    version = f"{name} {project.revision}"
-    last_version, last = st.session_state.get("letters:last", (version, lambda: None))
-    earlier = last()
-    if last_version != version:
-        jobs.forget(("all letters", last_version))
-    corpus = jobs.compute(
-        ("all letters", version), partial(project.corpus, True, earlier=earlier), f"Opening {name}"
-    )
-    st.session_state["letters:last"] = version, weakref.ref(corpus)
+    corpus, version = corpora.every_letter(project)
     return Letters(corpus, project, version)
 
 

@@ -61,11 +61,25 @@ def table(df: pd.DataFrame, name: str, **options: Any) -> Any:
     from tdcore.corpus.tables import csv_bytes
 
     named_rows = df.index.name is not None or df.index.dtype.kind not in "iu"
-    defaults = {"hide_index": not named_rows, "placeholder": "", "alt": _in_words(name)}
+    defaults: dict[str, Any] = {
+        "hide_index": not named_rows,
+        "placeholder": "",
+        "alt": _in_words(name),
+    }
+    defaults["column_config"] = {
+        str(column): st.column_config.NumberColumn(format=f"%.{_decimals(values)}f")
+        for column, values in df.select_dtypes("floating").items()
+    }
     with st.container(gap="xxsmall"):
         selection = st.dataframe(df, **{**defaults, **options})
         downloads(name, {"csv": lambda: csv_bytes(df.reset_index() if named_rows else df)})
     return selection
+
+
+def _decimals(values: pd.Series) -> int:
+    """As many as the column needs, up to three, so that its figures stand in line."""
+    known = values.dropna()
+    return next((n for n in range(3) if ((known - known.round(n)).abs() < 1e-6).all()), 3)
 
 
 def picture(
