@@ -106,14 +106,15 @@ def stage() -> None:
         # A slider that moved by itself would report its old places as the user's.
         scrubber.caption(f"Step {step}. Pause to go back through the run." if last else "")
     else:
-        st.session_state["train:scrub"] = step
+        st.session_state[player.slider_key] = step
         scrubber.slider(
             "Step",
             0,
             last,
             format="step %d",
-            key="train:scrub",
+            key=player.slider_key,
             on_change=player.scrub,
+            args=(player.slider_key,),
             label_visibility="collapsed",
         )
 

@@ -27,6 +27,11 @@ class Player:
     last_tick: float = 0.0
 
     @property
+    def slider_key(self) -> str:
+        """Each pause has a slider of its own, since a slow browser goes on reporting the last."""
+        return f"train:scrub:{self.last_tick}"
+
+    @property
     def at_end(self) -> bool:
         """Whether there is nothing left to show."""
         frames = self.run.frames
@@ -56,9 +61,10 @@ class Player:
         st.session_state.pop("train:player", None)
         st.query_params.pop("step", None)
 
-    def scrub(self) -> None:
-        """Go to the step that the slider names."""
-        self.playing, self.place = False, st.session_state["train:scrub"]
+    def scrub(self, slider_key: str) -> None:
+        """Go to the step that this slider names, unless the run has played since it was drawn."""
+        if slider_key == self.slider_key:
+            self.place = st.session_state[slider_key]
 
     def _halts(self, frame: Frame) -> bool:
         frozen = frame.snapshot.settled and frame.snapshot.stage == "tangent"

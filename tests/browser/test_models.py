@@ -1,11 +1,15 @@
 """Train, Compare models, and Errors and rejects, on real digits."""
 
+import random
 import re
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 
 from benchmarks.serving import serve, settle
+from benchmarks.visitor import Visitor
 from tdcore import open_corpus
 from tdcore.analysis.recogniser import Recogniser
 from tdcore.corpus.project import Project
@@ -20,6 +24,23 @@ def running_app(browser, tmp_path_factory):
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
+
+
+def test_a_slow_browsers_late_report_of_the_slider_does_not_halt_the_run(app):
+    def play_to(visitor, words):
+        while "Pause" in visitor.seen():
+            visitor.watch(0.5)
+        assert words in visitor.seen()
+
+    with closing(Visitor(app.url)) as visitor:
+        visitor.open("train?corpus=digits&pace=Fast&features=strokes")
+        visitor.use("Add one tangent", random.Random(0))
+        play_to(visitor, "Tangent 1 is frozen")
+        _, slider, fragment = visitor._find("Step")
+        visitor.use("Add one tangent", random.Random(0))
+        late = WidgetState(id=slider.id, double_array_value={"data": [slider.max]})
+        visitor._run(late, fragment, automatic=True)
+        play_to(visitor, "Tangent 2 is frozen")
 
 
 def test_a_run_steps_survives_a_reload_scrubs_and_says_why_it_stopped(app, page):
