@@ -15,6 +15,8 @@ from tdcore.analysis.paleography.evidence import Evidence
 from tdcore.analysis.paleography.trust import Answer, trust_in
 from tdcore.figures.paleography import captions, verdicts
 from tdcore.figures.paleography.exhibits import marked_picture, strokes_plate
+from tdcore.figures.paleography.plates import Plate
+from tdcore.progress import Progress
 
 _SHOWN_CROPS = 12
 
@@ -25,8 +27,14 @@ def _draw(make: Callable[[], Any], name: str, key: Hashable, shared: bool) -> No
         show.figure(figure, name)
 
 
+def _marking(answer: Answer, key: Hashable) -> tuple[Hashable, Callable[[Progress], Plate], str]:
+    return ("strokes", key), lambda _: strokes_plate(answer), "Marking the strokes"
+
+
 def show_answer(answer: Answer, key: Hashable, shared: bool) -> None:
     """The verdict, its two figures, and whatever must be said with it."""
+    if answer.evidence:
+        jobs.begin(*_marking(answer, key), shared)
     st.subheader(escape(answer.headline), anchor=False)
     if answer.advice:
         st.markdown(escape(answer.advice))
@@ -50,10 +58,7 @@ def show_reasons(answer: Answer, key: Hashable, shared: bool) -> None:
         return
     st.subheader("Why", anchor=False)
     st.markdown(captions.strokes_caption(answer))
-    plate = jobs.compute(
-        ("strokes", key), lambda _: strokes_plate(answer), "Marking the strokes", shared
-    )
-    show_plate(plate, "deciding strokes")
+    show_plate(jobs.compute(*_marking(answer, key), shared), "deciding strokes")
     if st.toggle("Check one letter, crop by crop", key="check", bind="query-params"):
         _one_letter(answer.evidence)
     with st.expander("The figures behind the answer"):

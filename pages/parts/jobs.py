@@ -124,6 +124,14 @@ def compute(key: Hashable, work: Callable[[Progress], T], label: str, shared: bo
     return job.result
 
 
+def begin(key: Hashable, work: Callable[[Progress], T], label: str, shared: bool = False) -> None:
+    """Start work that `compute` will ask for further down the page, and do not wait for it."""
+    visitor = current()
+    name = (_EVERYONE if shared else visitor.id, key)
+    if name not in st.session_state.get("jobs:cancelled", ()):
+        _watch(name, work, visitor, label)
+
+
 def page_is_complete() -> None:
     """Hold on to the results that the page has just used, and let go of those before."""
     st.session_state["jobs:last used"] = st.session_state.pop("jobs:in use", None)
