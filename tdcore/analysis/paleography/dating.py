@@ -144,10 +144,8 @@ class Dater:
             return DateAnswer(
                 query, self, count, declined=OUT_OF_RANGE, advice=advice, strangeness=strangeness
             )
-        blend, readings = (
-            self.calibration.blend(count),
-            self.models.read(shapes, whole_query(shapes)),
-        )
+        blend = self.calibration.blend(count)
+        readings = self.models.read(shapes, whole_query(shapes))
         year, doubt = (float(values[0]) for values in readings.blended(blend))
         reach = self.calibration.reach(count, doubt, readings.kin[0])
         # Far beyond its own dates a reference says nothing, however wide its errors.
@@ -173,7 +171,7 @@ class Dater:
         edge = "an earlier" if year < (early + late) / 2 else "a later"
         cautions = {
             "On this reference the letters date documents little better than guessing the median, "
-            "or worse. More dated documents would help.": (errors["mean_error"] > telling),
+            "or worse. More dated documents would help.": errors["mean_error"] > telling,
             "The photographs' tone alone dates this reference as well as the letters do, so what "
             "looks like period may be the photography. Mix the sources of each period.": (
                 errors["tone_error"] <= min(errors["mean_error"], telling)
