@@ -16,11 +16,17 @@ ADDRESSES = [
     for file in sorted((app_folder() / "pages").glob("[!_]*.py"))
     for query in QUERIES.get(file.stem, [""])
 ]
+# Streamlit fades a page while it runs again, and axe would measure the colours in mid-fade.
+AT_REST = """
+*, ::before, ::after { transition: none !important; animation: none !important; }
+[data-stale="true"] { opacity: 1 !important; }
+"""
 
 
 @pytest.mark.parametrize("address", ADDRESSES)
 def test_a_page_has_no_serious_axe_finding(app, page, address):
     app.open(page, f"/{address}")
+    page.add_style_tag(content=AT_REST)
     findings = [
         f"{violation['id']}: {node['html'][:200]} ({node['failureSummary']})"
         for violation in Axe().run(page).response["violations"]
