@@ -28,6 +28,7 @@ def run(sections: Mapping[str, list[st.Page]]) -> None:
     _menu(sections, page)
     if workspace.is_classroom():
         classroom.notice()
+    jobs.page_begins()
     page.run()
     jobs.page_is_complete()
     warming.start(warming.FOR_THE_OTHERS)

@@ -132,6 +132,11 @@ def begin(key: Hashable, work: Callable[[Progress], T], label: str, shared: bool
         _watch(name, work, visitor, label)
 
 
+def page_begins() -> None:
+    """Note that the page is being drawn afresh, and follows no work until it says so."""
+    st.session_state["jobs:followed"] = None
+
+
 def page_is_complete() -> None:
     """Hold on to the results that the page has just used, and let go of those before."""
     st.session_state["jobs:last used"] = st.session_state.pop("jobs:in use", None)
@@ -198,13 +203,15 @@ def _wait_in(place: DeltaGenerator, job: Job[Any], owner: str, label: str) -> No
             return
     # A crowd that asked four times a second would take the processor from the work it awaits.
     interval = min(2.0, _POLL_SECONDS * max(1, len(_running) / 3))
+    st.session_state["jobs:followed"] = job
     with place.container():
         st.fragment(_follow, run_every=interval)(job, owner, label)
     st.stop()
 
 
 def _follow(job: Job[Any], owner: str, label: str) -> None:
-    if job.done.is_set():
+    # A poll that was on its way as the page moved on must not draw over what is there now.
+    if job.done.is_set() or st.session_state["jobs:followed"] is not job:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom", key="job-progress"):
         st.progress(job.fraction, _words(job, label))

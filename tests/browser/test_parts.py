@@ -1,5 +1,7 @@
+import random
 import re
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.serving import serve, settle
+from benchmarks.visitor import Visitor
 from tdcore.launch import CLASSROOM_MINUTES
 from tdcore.paths import app_folder
 
@@ -117,6 +120,17 @@ def test_cancelled_work_stops_and_can_be_started_again(app, page):
     (app.home / "again").touch()
     page.get_by_role("button", name="Start again").click()
     expect(page.get_by_text("again was started 2 times")).to_be_visible()
+
+
+def test_a_late_poll_does_not_draw_over_the_cancelled_notice(app):
+    with closing(Visitor(app.url)) as visitor:
+        visitor.page, visitor._query = "slow", "name=late"
+        visitor._run(None, "")
+        _, _, fragment = visitor._find("Cancel")
+        visitor.use("Cancel", random.Random(0))
+        visitor._run(None, fragment, automatic=True)
+        assert "cancelled." in visitor.seen()
+        assert "Cancel" not in visitor.seen()
 
 
 def test_a_mistake_is_one_message(app, page):
