@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.parts import frame, server
+from pages.parts.runtime import frame, server
 
 PAGES = {
     "": {"start": "Start"},

@@ -13,8 +13,8 @@ import numpy as np
 import psutil
 
 from benchmarks.measure import megabytes_in_use, print_table
-from benchmarks.serving import serve
-from benchmarks.visitor import Visitor, Wait
+from tests.support.serving import serve
+from tests.support.visitor import Visitor, Wait
 
 # Each page of the lesson, and the controls that a visitor then uses on it.
 LESSON = {

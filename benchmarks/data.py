@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 from benchmarks.measure import data_folder, print_table, timed
-from benchmarks.serving import launch_browser, serve
 from tdcore.corpus.datasets import DATASETS, load_dataset
+from tests.support.serving import launch_browser, serve
 
 
 def first_picture() -> float:

@@ -13,11 +13,11 @@ import pandas as pd
 from sklearn.svm import SVR
 
 from benchmarks.measure import print_table, timed, timed_command
-from tdcore.analysis.paleography.attribution import attribute_documents, prepare_attribution
-from tdcore.analysis.paleography.dating import Dater, date_documents, prepare_dating
+from tdcore.analysis.paleography.attribution.answers import attribute_documents, prepare_attribution
+from tdcore.analysis.paleography.dating.answers import Dater, date_documents, prepare_dating
+from tdcore.analysis.paleography.dating.regions import regions_held_out
+from tdcore.analysis.paleography.features import shape_features
 from tdcore.analysis.paleography.queries import split_queries
-from tdcore.analysis.paleography.regions import regions_held_out
-from tdcore.analysis.paleography.shapes import shape_features
 from tdcore.arrays import Ints
 from tdcore.corpus.datasets import load_dataset
 from tdcore.corpus.letters import Corpus

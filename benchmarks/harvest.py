@@ -10,26 +10,26 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.harvest_scores import (
+from benchmarks.measure import data_folder, print_table, timed, timed_command
+from tdcore.arrays import Floats, Pixels
+from tdcore.corpus.io.tables import read_table
+from tdcore.corpus.teaching.hands import documents
+from tdcore.corpus.teaching.pages import write_page
+from tdcore.folios.cutting.page import cut_page
+from tdcore.folios.io.discovery import discover_pages
+from tdcore.folios.io.transcriptions import read_layout
+from tdcore.folios.layout import Cut, Line
+from tdcore.imaging.decode import decode_image
+from tdcore.imaging.ink import normalise_crop
+from tdcore.models.td_neuron.classifier import TDNeuronClassifier
+from tests.support.harvest_scores import (
     agreeing,
     centred_in_outlines,
     line_boxes,
     simulated_truth,
     spelt,
 )
-from benchmarks.harvest_trials import TRIALS
-from benchmarks.measure import data_folder, print_table, timed, timed_command
-from tdcore.arrays import Floats, Pixels
-from tdcore.corpus.tables import read_table
-from tdcore.corpus.teaching.hands import documents
-from tdcore.corpus.teaching.pages import write_page
-from tdcore.folios.cutting import cut_page
-from tdcore.folios.discovery import discover_pages
-from tdcore.folios.layout import Cut, Line
-from tdcore.folios.transcriptions import read_layout
-from tdcore.imaging.decode import decode_image
-from tdcore.imaging.ink import normalise_crop
-from tdcore.models.td_neuron import TDNeuronClassifier
+from tests.support.harvest_trials import TRIALS
 
 Row = tuple[str, str, str]
 COMMON = "abcdefghilmnopqrstu"

@@ -16,14 +16,14 @@ from skimage import io as skio
 from skimage import transform
 
 from benchmarks.measure import data_folder, print_table, timed, timed_command
-from benchmarks.serving import SCREEN, launch_browser, serve, settle
-from tdcore.analysis.review import WRONG_LABEL, review_queue, second_opinion
+from tdcore.analysis.curation.review import WRONG_LABEL, review_queue, second_opinion
+from tdcore.corpus.io.reader import read_corpus
+from tdcore.corpus.io.tables import csv_bytes
 from tdcore.corpus.letters import Corpus
-from tdcore.corpus.project import Project
-from tdcore.corpus.project_import import add_corpus
-from tdcore.corpus.reader import read_corpus
-from tdcore.corpus.tables import csv_bytes
 from tdcore.imaging.ink import SIDE
+from tdcore.project.file import Project
+from tdcore.project.importing import add_corpus
+from tests.support.serving import SCREEN, launch_browser, serve, settle
 
 Row = tuple[str, str, str]
 

@@ -21,12 +21,12 @@ from tdcore.analysis.comparison import run_trial
 from tdcore.analysis.recogniser import default_classifier
 from tdcore.analysis.validation import Split, default_split, folds
 from tdcore.corpus.datasets import load_dataset
+from tdcore.corpus.io.tables import csv_bytes
 from tdcore.corpus.letters import Corpus
-from tdcore.corpus.tables import csv_bytes
 from tdcore.imaging.strokes import stroke_directions
 from tdcore.models.base import DistanceClassifier
 from tdcore.models.hss import HSSClassifier
-from tdcore.models.td_neuron import TDNeuronClassifier
+from tdcore.models.td_neuron.classifier import TDNeuronClassifier
 
 Rows = Iterator[tuple[Any, ...]]
 

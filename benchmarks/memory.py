@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import data_folder, megabytes_in_use, print_table
-from benchmarks.serving import serve
-from benchmarks.visitor import Visitor
+from tests.support.serving import serve
+from tests.support.visitor import Visitor
 
 PAGES = ("", "letters", "train", "compare", "errors")
 

@@ -11,35 +11,27 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.measure import data_folder, print_table, timed
-from benchmarks.serving import SCREEN, launch_browser, serve, settle
-from tdcore.arrays import Bools, Floats, Pixels
-from tdcore.corpus.project import Project
-from tdcore.corpus.teaching.hands import documents
-from tdcore.corpus.teaching.pages import write_page
-from tdcore.folios.collecting import add_pages
-from tdcore.folios.cutting import cut_page
-from tdcore.folios.discovery import discover_pages
-from tdcore.folios.layout import Box, Line
-from tdcore.folios.lines import find_lines
-from tdcore.folios.mending import foot
-from tdcore.folios.spotting import Place, find_more
-from tdcore.folios.writing import rescale, to_grey
-from tdcore.imaging.decode import decode_image
-
-Transcribed = tuple[Pixels, Sequence[Line]]
-Truth = tuple[Pixels, list[tuple[str, Box]]]
+from tdcore.arrays import Floats, Pixels
+from tdcore.folios.layout import Box
+from tdcore.folios.lines.finding import find_lines
+from tdcore.folios.lines.mending import foot
+from tdcore.folios.lines.writing import rescale, to_grey
+from tdcore.project.collecting import add_pages
+from tdcore.project.file import Project
+from tests.support.serving import SCREEN, launch_browser, serve, settle
+from tests.support.spotting import (
+    Transcribed,
+    Truth,
+    cut_truth,
+    read_pages,
+    right,
+    search,
+    simulated_truth,
+)
 
 COMMONEST = 6
 ENOUGH = 30
 """A letter is searched for only on a page that has so many of it."""
-
-
-def read_pages(folder: str) -> Iterator[tuple[str, Transcribed]]:
-    """Each page of a data set, with its document's name."""
-    for page in discover_pages(data_folder() / folder).pages:
-        assert page.read_layout
-        pixels = decode_image(page.read_image())
-        yield page.document, (pixels, page.read_layout().lines_on(*pixels.shape[1::-1]))
 
 
 def covers(found: Floats, true: Floats, pitch: float) -> bool:
@@ -70,14 +62,6 @@ def line_row(pages: Sequence[Transcribed], angle: float) -> list[object]:
     return [f"{angle}°", *shares, seconds / len(pages)]
 
 
-def right(centres: Floats, boxes: Floats) -> Bools:
-    """Which proposals are centred in the middle 70% of a true box, each box counting once."""
-    inside = (
-        np.abs(centres[:, None] - boxes[:, :2] - boxes[:, 2:] / 2) <= 0.35 * boxes[:, 2:]
-    ).all(2)
-    return np.asarray((inside & (inside.cumsum(axis=0) == 1)).any(axis=1))
-
-
 def correlation_peaks(pixels: Pixels, examples: Sequence[Box]) -> Floats:
     """The peer: OpenCV's normalised cross-correlation, averaged over the examples."""
     size = np.median([box[2:] for box in examples], axis=0)
@@ -95,13 +79,6 @@ def correlation_peaks(pixels: Pixels, examples: Sequence[Box]) -> Floats:
         left, far, top, bottom = reach.clip(0).astype(int)
         scores[top : bottom + 1, left : far + 1] = -1
     return np.array(peaks) / scale
-
-
-def search(pixels: Pixels, examples: Sequence[Box], taken: Sequence[Box] = ()) -> Floats:
-    """The centres of the first twenty proposals."""
-    given, avoided = ([Place("page", box) for box in boxes] for boxes in (examples, taken))
-    boxes = np.array([p.box for p, _ in find_more(lambda _: pixels, ["page"], given, (), avoided)])
-    return np.asarray(boxes[:, :2] + boxes[:, 2:] / 2)
 
 
 def spotting_rows(name: str, pages: Sequence[Truth]) -> Iterator[list[object]]:
@@ -128,17 +105,6 @@ def spotting_rows(name: str, pages: Sequence[Truth]) -> Iterator[list[object]]:
         met = f"{(ours >= 18).sum()} of {len(ours)}"
         rival = peer.mean() if "once" not in kind else ""
         yield [name, kind, ours.mean(), met, rival, mine.mean(), mine.sum() / theirs.sum()]
-
-
-def cut_truth(page: Transcribed) -> Truth:
-    """A page's letters: true outlines where its file has them, and otherwise harvested boxes."""
-    return page[0], [(cut.letter, cut.box) for cut in cut_page(*page)[0]]
-
-
-def simulated_truth(number: int) -> Truth:
-    """A simulated page's letters, each allograph apart."""
-    page = write_page(documents()[number])
-    return page.pixels, [(w.form, Box(*w.box)) for line in page.lines for w in line.letters]
 
 
 def _until(page: Page, condition: str) -> float:
@@ -185,7 +151,7 @@ def viewer_rows(pixels: Pixels) -> Iterator[list[object]]:
 
 def main() -> None:
     """Print the three tables."""
-    latin = list(read_pages("latin-pages"))
+    latin = list(read_pages(data_folder() / "latin-pages"))
     print_table(
         ["Turned by", "ALTO lines found", "Found lines that are in the ALTO", "Seconds a page"],
         (line_row([page for _, page in latin], angle) for angle in (0, 7)),
@@ -193,7 +159,7 @@ def main() -> None:
     )
     last = list(dict(latin).values())
     sets = {
-        "Kant": [cut_truth(page) for _, page in read_pages("kant")],
+        "Kant": [cut_truth(page) for _, page in read_pages(data_folder() / "kant")],
         "Simulated": [simulated_truth(number) for number in (3, 15, 27, 39)],
         "Latin, against harvested boxes": [cut_truth(page) for page in last],
     }

@@ -14,32 +14,32 @@ from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.material import write_letters, write_pages
 from benchmarks.measure import megabytes_in_use, print_table, timed, timed_command
 from benchmarks.peers import peer_seconds
-from benchmarks.serving import SCREEN, App, launch_browser, serve, settle
-from tdcore.analysis import structures
-from tdcore.analysis.allographs import propose_splits
 from tdcore.analysis.comparison import run_trial
+from tdcore.analysis.curation.allographs import propose_splits
+from tdcore.analysis.curation.review import review_queue, second_opinion
 from tdcore.analysis.evaluation import evaluate
-from tdcore.analysis.paleography.alphabet import commonest_letters, comparative_alphabet
-from tdcore.analysis.paleography.attribution import attribute_documents
-from tdcore.analysis.paleography.contrasts import contrast_groups
-from tdcore.analysis.paleography.dating import date_documents
+from tdcore.analysis.explanation import structures
+from tdcore.analysis.paleography.attribution.answers import attribute_documents
+from tdcore.analysis.paleography.comparison.alphabet import commonest_letters, comparative_alphabet
+from tdcore.analysis.paleography.comparison.contrasts import contrast_groups
+from tdcore.analysis.paleography.comparison.kinship import document_kinship
+from tdcore.analysis.paleography.dating.answers import date_documents
 from tdcore.analysis.paleography.grouping import group_letters
-from tdcore.analysis.paleography.kinship import document_kinship
 from tdcore.analysis.recogniser import train_recogniser
-from tdcore.analysis.review import review_queue, second_opinion
 from tdcore.analysis.validation import default_split
-from tdcore.corpus.project import SUFFIX, Project
-from tdcore.corpus.project_import import add_corpus
 from tdcore.corpus.sources import open_corpus
 from tdcore.figures.paleography.alphabets import alphabet_pdf
 from tdcore.figures.paleography.report import report_html
-from tdcore.folios.collecting import add_pages
-from tdcore.folios.editing import propose
-from tdcore.folios.stored_pages import list_pages
 from tdcore.models.catalogue import MODELS
+from tdcore.project.collecting import add_pages
+from tdcore.project.editing import propose
+from tdcore.project.file import SUFFIX, Project
+from tdcore.project.importing import add_corpus
+from tdcore.project.stored_pages import list_pages
+from tests.support.material import write_letters, write_pages
+from tests.support.serving import SCREEN, App, launch_browser, serve, settle
 
 SMALL, LARGE = 1_300, 13_000
 LETTERS_A_PAGE = 650

@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.parts import jobs, model_choice, show
-from pages.parts.picture_rows import picture_rows
-from pages.parts.sheet import letter_sheet
-from pages.parts.tangent_slider import tangent_slider
-from pages.parts.text import escape
+from pages.parts.runtime import jobs
+from pages.parts.widgets import model_choice, show
+from pages.parts.widgets.picture_rows import picture_rows
+from pages.parts.widgets.sheet import letter_sheet
+from pages.parts.widgets.tangent_slider import tangent_slider
+from pages.parts.widgets.text import escape
 from tdcore.analysis.comparison import size_table
 from tdcore.figures.curves import size_chart
 from tdcore.figures.models import model_headers, rows_of_models
 from tdcore.models.catalogue import MODELS
-from tdcore.models.td_neuron import TDNeuronClassifier
+from tdcore.models.td_neuron.classifier import TDNeuronClassifier
 
 show.heading(
     "Compare models",

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from pages.parts import model_choice, show
-from pages.parts.jobs import compute
-from pages.parts.picture_rows import picture_rows
-from pages.parts.pixel_picker import pixel_picker
-from pages.parts.text import escape
-from tdcore.analysis.structures import (
+from pages.parts.covariance.pixel_picker import pixel_picker
+from pages.parts.runtime.jobs import compute
+from pages.parts.widgets import model_choice, show
+from pages.parts.widgets.picture_rows import picture_rows
+from pages.parts.widgets.text import escape
+from tdcore.analysis.explanation.structures import (
     EXAMPLES,
     compare_structures,
     describe_winners,
@@ -15,7 +15,7 @@ from tdcore.analysis.structures import (
     prepare_material,
 )
 from tdcore.figures.covariances import learning_chart, matrix_rows, sample_row
-from tdcore.models.covariances import STRUCTURES
+from tdcore.models.density.covariances import STRUCTURES
 
 show.heading(
     "Covariance",

@@ -5,12 +5,14 @@ from collections.abc import Hashable
 import numpy as np
 import streamlit as st
 
-from pages.parts import corpora, date_views, jobs, show
+from pages.parts.date import views
+from pages.parts.runtime import jobs
+from pages.parts.widgets import corpora, show
 from tdcore.analysis.paleography import queries
-from tdcore.analysis.paleography.attribution import prepare_attribution
-from tdcore.analysis.paleography.dating import can_date, prepare_dating
-from tdcore.analysis.paleography.hand_trials import KEPT_OUT
-from tdcore.analysis.paleography.regions import regions_held_out
+from tdcore.analysis.paleography.attribution.answers import prepare_attribution
+from tdcore.analysis.paleography.attribution.calibration import KEPT_OUT
+from tdcore.analysis.paleography.dating.answers import can_date, prepare_dating
+from tdcore.analysis.paleography.dating.regions import regions_held_out
 from tdcore.analysis.paleography.trust import Answer, both_answers
 from tdcore.corpus.letters import Corpus
 from tdcore.figures.paleography.report import report_html
@@ -115,8 +117,8 @@ if sampled:
 
 built_in = corpus.built_in and source.built_in
 answer, key = ask(question, reference, query, leave_out)
-date_views.show_answer(answer, key, built_in)
-date_views.show_reasons(answer, key, built_in)
+views.show_answer(answer, key, built_in)
+views.show_reasons(answer, key, built_in)
 
 st.subheader("How far to trust it", anchor=False)
 by_region = None
@@ -127,7 +129,7 @@ if question == WHEN or can_date(corpus):
         "Holding out whole regions",
         corpus.built_in,
     )
-date_views.show_trust(
+views.show_trust(
     answer, by_region, (question, answer.reference.withheld, reference.digest), built_in
 )
 

@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from pages.parts import jobs, model_choice, show
-from pages.parts.errors_cell import choose_cell, explain_letter, on_cell_click
-from pages.parts.sheet import letter_sheet
+from pages.parts.errors.cell import choose_cell, explain_letter, on_cell_click
+from pages.parts.runtime import jobs
+from pages.parts.widgets import model_choice, show
+from pages.parts.widgets.sheet import letter_sheet
 from tdcore.analysis.comparison import evaluate_trial
 from tdcore.figures.confusion import confusion_chart
 from tdcore.figures.curves import reject_chart

@@ -5,22 +5,14 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from pages.parts import (
-    corpora,
-    folios_absent,
-    folios_adding,
-    folios_finding,
-    folios_panels,
-    folios_sample,
-    folios_viewer,
-    show,
-    workspace,
-)
-from pages.parts.letters_views import view_row
-from pages.parts.text import escape
-from tdcore.corpus.project import Project
-from tdcore.folios.collecting import pairing_of
-from tdcore.folios.stored_pages import StoredPage, list_pages, load_page, page_of, remove_page
+from pages.parts.folios import absent, adding, finding, panels, sample, viewer
+from pages.parts.runtime import workspace
+from pages.parts.widgets import corpora, show
+from pages.parts.widgets.text import escape
+from pages.parts.widgets.view_row import view_row
+from tdcore.project.collecting import pairing_of
+from tdcore.project.file import Project
+from tdcore.project.stored_pages import StoredPage, list_pages, load_page, page_of, remove_page
 
 VIEWS = ("Boxes", "Lines and text", "Find more", "Hands and dates", "Add pages")
 WIDTHS = (7, 3)
@@ -39,14 +31,14 @@ def welcome(project: Project | None) -> None:
             "With no transcription, box a few letters and the program finds more like them."
         )
         st.markdown("[Add your own pages](#your-pages) below, or try an example:")
-        folios_adding.examples()
+        adding.examples()
         if project:
-            folios_panels.take_back(project)
+            panels.take_back(project)
     st.subheader("Your pages", anchor="your-pages")
     st.markdown(WHAT_TO_BRING)
-    folios_adding.uploads(project)
+    adding.uploads(project)
     with left:
-        folios_sample.show()
+        sample.show()
 
 
 def choose_page(project: Project, pages: pd.DataFrame) -> StoredPage:
@@ -71,43 +63,39 @@ def choose_page(project: Project, pages: pd.DataFrame) -> StoredPage:
 def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
     view = view_row(VIEWS)
     letters = project.letters(page.title)
-    pixels = partial(folios_viewer.photograph, page.photograph, project)
+    pixels = partial(viewer.photograph, page.photograph, project)
     if view == "Find more":
-        folios_finding.show(project, pages, page, letters)
+        finding.show(project, pages, page, letters)
         return
     left, right = st.columns(WIDTHS)
     if view == "Boxes":
         with left:
-            items = folios_viewer.letter_items(letters)
-            folios_viewer.show(
-                page, pixels, items, "letters", project, st.query_params.get("letter")
-            )
+            items = viewer.letter_items(letters)
+            viewer.show(page, pixels, items, "letters", project, st.query_params.get("letter"))
         with right:
-            folios_panels.letter(project, letters, pixels, folios_viewer.chosen_letter(page))
-            folios_panels.faults(page, pages)
-            folios_panels.onward(project, pages)
-            st.popover("Keys", type="tertiary").markdown(folios_panels.KEYS)
+            panels.letter(project, letters, pixels, viewer.chosen_letter(page))
+            panels.faults(page, pages)
+            panels.onward(project, pages)
+            st.popover("Keys", type="tertiary").markdown(panels.KEYS)
     elif view == "Lines and text":
         pairs = pairing_of(page)
         with left:
-            folios_viewer.show(
-                page, pixels, folios_viewer.line_items(page, pairs), "lines", project
-            )
+            viewer.show(page, pixels, viewer.line_items(page, pairs), "lines", project)
         with right:
-            folios_panels.transcription(project, page, pairs)
-        folios_panels.pairs_table(page, pairs)
+            panels.transcription(project, page, pairs)
+        panels.pairs_table(page, pairs)
     elif view == "Hands and dates":
         with left:
-            folios_panels.documents(project)
+            panels.documents(project)
         with right:
-            folios_panels.onward(project, pages)
+            panels.onward(project, pages)
     else:
         with left:
             st.markdown(WHAT_TO_BRING)
-            folios_adding.uploads(project)
+            adding.uploads(project)
         with right:
             st.markdown("Or open an example, as a project of its own:")
-            folios_adding.examples()
+            adding.examples()
         show.table(pages.drop(columns=["photograph", "document"]), "pages")
         st.button(
             f"Remove {escape(page.title)}",
@@ -118,8 +106,8 @@ def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
 
 
 show.heading("Folios", "From photographs of pages to letters, each in its place on the folio.")
-folios_viewer.apply_edits()
-folios_adding.follow()
+viewer.apply_edits()
+adding.follow()
 
 here = workspace.current()
 choosers = st.container(horizontal=True)
@@ -133,12 +121,12 @@ if linked and not its_page:
     st.info(f"The photograph that “{escape(linked)}” was cut from is not in this corpus.")
     del st.query_params["letter"]
 if opened and linked and its_page and its_page not in listed.index:
-    folios_absent.show(opened, opened.letters(its_page), linked, WIDTHS)
+    absent.show(opened, opened.letters(its_page), linked, WIDTHS)
 elif opened is None or listed.empty:
     welcome(opened)
 else:
     with choosers:
         chosen = choose_page(opened, listed)
     desk(opened, listed, chosen)
-    folios_adding.show_skipped()
+    adding.show_skipped()
     st.sidebar.caption(escape(opened.settings().get("credit", "")))

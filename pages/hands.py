@@ -2,14 +2,16 @@
 
 import streamlit as st
 
-from pages.parts import corpora, hands_views, jobs, show
+from pages.parts.hands import views
+from pages.parts.runtime import jobs
+from pages.parts.widgets import corpora, show
 from tdcore.analysis.paleography.grouping import group_letters, possible_groupings
 
 VIEWS = {
-    "Alphabet": hands_views.alphabet,
-    "Two compared": hands_views.two_compared,
-    "Timeline": hands_views.timeline,
-    "Map and tree": hands_views.map_and_tree,
+    "Alphabet": views.alphabet,
+    "Two compared": views.two_compared,
+    "Timeline": views.timeline,
+    "Map and tree": views.map_and_tree,
 }
 MOST_GROUPS = 12
 

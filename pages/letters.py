@@ -2,25 +2,17 @@
 
 import streamlit as st
 
-from pages.parts import (
-    corpora,
-    letters_allographs,
-    letters_documents,
-    letters_import,
-    letters_model,
-    letters_project,
-    letters_review,
-    letters_sheets,
-    show,
-)
-from pages.parts.letters_editing import choose_view, open_letters, undo_buttons
+from pages.parts.letters import allographs, documents, importing, model, review, sheets
+from pages.parts.letters import project as letters_project
+from pages.parts.letters.editing import choose_view, open_letters, undo_buttons
+from pages.parts.widgets import corpora, show
 
 VIEWS = {
-    "Sheets": letters_sheets.draw,
-    "Documents": letters_documents.draw,
-    "Review": letters_review.draw,
-    "Allographs": letters_allographs.draw,
-    "Label by model": letters_model.draw,
+    "Sheets": sheets.draw,
+    "Documents": documents.draw,
+    "Review": review.draw,
+    "Allographs": allographs.draw,
+    "Label by model": model.draw,
     "Project file": letters_project.draw,
 }
 
@@ -33,7 +25,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 view = choose_view([*VIEWS, "Add letters"])
 
 if view == "Add letters":
-    letters_import.draw(project)
+    importing.draw(project)
 else:
     letters = open_letters(name, project)
     corpora.show_credit(letters.corpus)
@@ -41,4 +33,4 @@ else:
         VIEWS[view](letters)
     else:
         st.info("This project has no letters yet. Add some here, or cut them on the Folios page.")
-        letters_import.draw(project)
+        importing.draw(project)

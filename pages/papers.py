@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts import show
-from pages.parts.corpora import load_corpus, show_credit
-from pages.parts.jobs import compute
+from pages.parts.runtime.jobs import compute
+from pages.parts.widgets import show
+from pages.parts.widgets.corpora import load_corpus, show_credit
 from tdcore.analysis.papers.reproduction import PAPERS
 from tdcore.analysis.papers.results import Experiment, Result
 from tdcore.figures.confusion import confusion_chart

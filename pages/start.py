@@ -3,9 +3,10 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.parts import corpora, jobs, show
-from pages.parts.text import escape
-from tdcore.analysis.sketch import sketch_alphabet
+from pages.parts.runtime import jobs
+from pages.parts.widgets import corpora, show
+from pages.parts.widgets.text import escape
+from tdcore.analysis.explanation.sketch import sketch_alphabet
 from tdcore.corpus.datasets import DATASETS
 from tdcore.figures.sketch import sketch_picture
 

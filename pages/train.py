@@ -4,13 +4,14 @@ import math
 
 import streamlit as st
 
-from pages.parts import jobs, model_choice, show
-from pages.parts.components import component
-from pages.parts.picture_rows import picture_rows
-from pages.parts.text import escape
-from pages.parts.train_player import PACES, TICK, player_for
+from pages.parts.runtime import jobs
+from pages.parts.train.player import PACES, TICK, player_for
+from pages.parts.widgets import model_choice, show
+from pages.parts.widgets.components import component
+from pages.parts.widgets.picture_rows import picture_rows
+from pages.parts.widgets.text import escape
+from tdcore.analysis.explanation.watching import Frame, Painter, watch_training
 from tdcore.analysis.recogniser import with_reject_rule
-from tdcore.analysis.watching import Frame, Painter, watch_training
 from tdcore.figures.curves import training_chart
 from tdcore.figures.models import learning_row, model_headers
 from tdcore.figures.style import plotly_template

@@ -7,11 +7,11 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `tdcore --help` does not wait for scikit-learn.
 _HOMES = {
-    "TDNeuronClassifier": "models.td_neuron",
+    "TDNeuronClassifier": "models.td_neuron.classifier",
     "HSSClassifier": "models.hss",
     "TangentNeighborsClassifier": "models.neighbors",
-    "KernelDensityClassifier": "models.kernel_density",
-    "MixtureDensityClassifier": "models.mixture_density",
+    "KernelDensityClassifier": "models.density.kernel",
+    "MixtureDensityClassifier": "models.density.mixture",
     "LocalTangentClassifier": "models.local_tangent",
     "DiaboloClassifier": "models.diabolo",
     "TDNetworkClassifier": "models.td_network",

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.material import write_letters, write_pages
 from tdcore.cli import main
+from tests.support.material import write_letters, write_pages
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

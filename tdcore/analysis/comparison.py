@@ -19,11 +19,11 @@ from tdcore.analysis.rejection import RejectRule, fit_reject_rule
 from tdcore.analysis.validation import Split
 from tdcore.arrays import Floats, Labels
 from tdcore.corpus.letters import Corpus
-from tdcore.models import files
+from tdcore.models import serialization
 from tdcore.models.base import DistanceClassifier
 from tdcore.models.hss import HSSClassifier
 from tdcore.models.tangent_model import TangentModelClassifier
-from tdcore.models.td_neuron import TDNeuronClassifier
+from tdcore.models.td_neuron.classifier import TDNeuronClassifier
 from tdcore.progress import Progress, part, silent
 
 
@@ -56,7 +56,7 @@ class Trial:
     @cached_property
     def file_bytes(self) -> int:
         """The size of the classifier in a model file."""
-        return len(files.to_bytes(self.classifier))
+        return len(serialization.to_bytes(self.classifier))
 
     def summary(self) -> dict[str, float | None]:
         """A row for a table of trials."""

@@ -15,9 +15,9 @@ from tdcore.corpus.letters import Corpus, make_table
 from tdcore.errors import InputError
 from tdcore.imaging.ink import INK_VERSION, resize_images
 from tdcore.limits import MAX_LETTER_PIXELS
-from tdcore.models import files
+from tdcore.models import serialization
 from tdcore.models.base import DistanceClassifier
-from tdcore.models.td_neuron import TDNeuronClassifier
+from tdcore.models.td_neuron.classifier import TDNeuronClassifier
 from tdcore.progress import Progress, part, silent
 
 _ENOUGH_HELD_OUT = 200
@@ -63,7 +63,7 @@ def threshold_splits(corpus: Corpus) -> Sequence[Split]:
     return splits[: min(2, int(np.searchsorted(held, _ENOUGH_HELD_OUT)) + 1)]
 
 
-@files.storable
+@serialization.storable
 @dataclass(frozen=True, eq=False)
 class Recogniser:
     """A classifier, its reject rule, and a record of the letters that it learnt from."""
@@ -94,14 +94,14 @@ class Recogniser:
 
     def to_bytes(self) -> bytes:
         """The model file."""
-        return files.to_bytes(self)
+        return serialization.to_bytes(self)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Recogniser":
         """Open a model file, and make sure that it works."""
-        loaded = files.from_bytes(data)
+        loaded = serialization.from_bytes(data)
         if not isinstance(loaded, cls):
-            raise InputError(files.DAMAGED)
+            raise InputError(serialization.DAMAGED)
         if not np.array_equal(loaded.ink_version, INK_VERSION):
             raise InputError(
                 "This model prepares its ink in a way that this version does not know."
@@ -109,16 +109,16 @@ class Recogniser:
         try:
             shape = loaded.classifier.input_shape_
             if shape[0] * shape[1] > MAX_LETTER_PIXELS:
-                raise InputError(files.DAMAGED)
+                raise InputError(serialization.DAMAGED)
             blank = np.zeros((2, *shape), np.float32)
             probe = Corpus("", make_table({"file": ["a", "b"]}), blank)
             sound = loaded.read(probe)["margin"].notna().all()
             sound = sound and loaded.simulated in (True, False)
             sound = sound and len(loaded.classifier.classes_) == len(loaded.rule.typical)
-        except files.DAMAGE as error:
-            raise InputError(files.DAMAGED) from error
+        except serialization.DAMAGE as error:
+            raise InputError(serialization.DAMAGED) from error
         if not sound:
-            raise InputError(files.DAMAGED)
+            raise InputError(serialization.DAMAGED)
         return loaded
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tdcore.arrays import Floats, Ints, Labels
-from tdcore.models.files import storable
+from tdcore.models.serialization import storable
 
 AMBIGUOUS = "ambiguous"
 UNLIKE = "unlike any class"

@@ -15,7 +15,7 @@ from tdcore.arrays import Floats, Ints, Labels
 from tdcore.corpus.letters import Corpus
 from tdcore.errors import InputError
 from tdcore.models.base import DistanceClassifier
-from tdcore.models.holdout import assign_folds
+from tdcore.models.training.holdout import assign_folds
 from tdcore.progress import Progress, part, silent
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.paleography.attribution import attribute_documents
+    from tdcore.analysis.paleography.attribution.answers import attribute_documents
 
     verdicts.run(args, attribute_documents, _line)
 

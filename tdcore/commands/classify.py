@@ -15,8 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from tdcore.analysis.recogniser import Recogniser
+    from tdcore.corpus.io.tables import csv_text
     from tdcore.corpus.sources import open_corpus
-    from tdcore.corpus.tables import csv_text
     from tdcore.progress import part
 
     if args.model.stat().st_size > MAX_FILE_BYTES:

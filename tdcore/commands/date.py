@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.paleography.dating import date_documents
+    from tdcore.analysis.paleography.dating.answers import date_documents
 
     verdicts.run(args, date_documents, _line)
 

@@ -15,8 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from tdcore.corpus.export import export_folder
-    from tdcore.corpus.project import Project
+    from tdcore.project.export import export_folder
+    from tdcore.project.file import Project
 
     project = Project(args.project.expanduser())
     export_folder(project, args.output)

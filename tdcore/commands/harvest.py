@@ -31,10 +31,10 @@ def run(args: argparse.Namespace) -> None:
     """Harvest the pages, and print what came of each document."""
     import pandas as pd
 
-    from tdcore.corpus.describing import TABLE
-    from tdcore.folios.discovery import discover_pages
+    from tdcore.corpus.io.describing import TABLE
     from tdcore.folios.harvest import harvest
-    from tdcore.folios.harvest_folder import open_harvest_folder
+    from tdcore.folios.io.discovery import discover_pages
+    from tdcore.folios.io.harvest_folder import open_harvest_folder
 
     found = discover_pages(args.pages)
     for skipped in found.skipped:

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tdcore.analysis.recogniser import train_recogniser
     from tdcore.corpus.sources import open_corpus
-    from tdcore.models.files import is_model_file
+    from tdcore.models.serialization import is_model_file
     from tdcore.progress import part
 
     output: Path = args.output

@@ -81,8 +81,8 @@ def run(
 
 
 def _write_report(path: Path, answers: Sequence[Any], reference: Corpus, left: list[str]) -> None:
-    from tdcore.analysis.paleography.dating import DateAnswer
-    from tdcore.analysis.paleography.regions import regions_held_out
+    from tdcore.analysis.paleography.dating.answers import DateAnswer
+    from tdcore.analysis.paleography.dating.regions import regions_held_out
     from tdcore.figures.paleography.report import report_html
 
     with progress_bar() as progress:

@@ -4,13 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from tdcore.corpus.datasets import DATASETS, load_dataset
-from tdcore.corpus.describing import is_table
-from tdcore.corpus.files import list_files
+from tdcore.corpus.io.describing import is_table
+from tdcore.corpus.io.files import list_files
+from tdcore.corpus.io.reader import read_corpus
 from tdcore.corpus.letters import Corpus
-from tdcore.corpus.project import Project, is_project
-from tdcore.corpus.reader import read_corpus
 from tdcore.errors import InputError
 from tdcore.progress import Progress, silent
+from tdcore.project.file import Project, is_project
 
 
 def read_source(name_or_path: str | Path, progress: Progress = silent) -> Corpus:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from tdcore.analysis.census import THIN
+from tdcore.analysis.curation.census import THIN
 from tdcore.figures.style import FONT_STACK, PANEL, SEQUENTIAL, new_chart, plain
 
 MOST_LETTERS = 40

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from PIL import Image, ImageDraw
 
-from tdcore.analysis.structures import ERROR, EXAMPLES, LIKELIHOOD, ClassGaussians
+from tdcore.analysis.explanation.structures import ERROR, EXAMPLES, LIKELIHOOD, ClassGaussians
 from tdcore.arrays import Pixels
 from tdcore.figures.models import PictureRow
 from tdcore.figures.pictures import ink_picture, mosaic, signed_picture

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
 
-    from tdcore.models.construction import Snapshot
+    from tdcore.models.td_neuron.construction import Snapshot
 
 
 def _line(x: Any, y: Any, name: str, colour: str, **options: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tdcore.analysis.naming import name_change
+from tdcore.analysis.explanation.naming import name_change
 from tdcore.arrays import Floats, Pixels
 from tdcore.errors import InputError
 from tdcore.figures.pictures import ink_picture, mosaic, signed_picture

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from tdcore.analysis.sketch import Sketch
+from tdcore.analysis.explanation.sketch import Sketch
 from tdcore.arrays import Pixels
 from tdcore.figures.pictures import fitted, ink_picture, mosaic, signed_picture
 from tdcore.figures.style import INK, font_file

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from tdcore.arrays import Pixels
 from tdcore.corpus.letters import Skipped
 from tdcore.errors import InputError
-from tdcore.folios.cutting import cut_page
+from tdcore.folios.cutting.page import cut_page
 from tdcore.folios.layout import Layout, Line, Page, PageHarvest
 from tdcore.imaging.decode import decode_image
 from tdcore.progress import Progress, silent
@@ -30,8 +30,8 @@ def _read(page: Page) -> tuple[Pixels, Sequence[Line]]:
     pixels = decode_image(data)
     if page.read_layout:
         return pixels, placed_lines(page.read_layout(), data, pixels)
-    from tdcore.folios.lines import find_lines
-    from tdcore.folios.pairing import pair_lines
+    from tdcore.folios.lines.finding import find_lines
+    from tdcore.folios.lines.pairing import pair_lines
 
     return pixels, pair_lines(find_lines(pixels), page.read_text() if page.read_text else "")
 

@@ -7,12 +7,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import starmap
 from math import log
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tdcore.arrays import Pixels
 from tdcore.corpus.letters import Skipped
 
 Points = tuple[tuple[float, float], ...]
+
+Layer = Literal["main", "gloss", "heading", "initial"]
+"""The part of a page that a line belongs to. Only the main text is the main hand's."""
+
+LabelledBy = Literal["", "model"]
+"""Who gave a text or a label: a person, or the reader."""
 
 DOUBTFUL_BELOW = 0.5
 """A cut of lower confidence waits for review, and stays out of the models until accepted."""
@@ -52,6 +58,8 @@ class Line:
     baseline: Points = ()
     glyphs: tuple[Glyph, ...] = ()
     right_to_left: bool = False
+    layer: Layer = "main"
+    labelled_by: LabelledBy = ""
 
     def moved(self, move: Callable[[float, float], tuple[float, float]]) -> "Line":
         """The same line with each of its points moved."""
@@ -99,6 +107,21 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Source:
+    """Where a library publishes a page, and on what terms. What is not known is empty.
+
+    `address` is the book's IIIF manifest, and `canvas` the page's place in it.
+    """
+
+    address: str = ""
+    folio: str = ""
+    rights: str = ""
+    credit: str = ""
+    canvas: str = ""
+    canvas_size: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
 class Page:
     """A photograph and its transcription, read only when they are needed.
 
@@ -111,6 +134,7 @@ class Page:
     read_image: Callable[[], bytes]
     read_layout: Callable[[], Layout] | None = None
     read_text: Callable[[], str] | None = None
+    source: Source = Source()
 
     @property
     def title(self) -> str:
@@ -135,6 +159,8 @@ class Cut:
     crop: Pixels
     untouched: Pixels
     marks: str = ""
+    layer: Layer = "main"
+    labelled_by: LabelledBy = ""
 
     @property
     def doubtful(self) -> bool:

@@ -10,16 +10,16 @@ import numpy as np
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.imaging.tangents import orthonormal_tangents
-from tdcore.models import drawing
 from tdcore.models.base import Step
-from tdcore.models.batches import count_steps, descend
 from tdcore.models.checks import check_number, check_room
-from tdcore.models.covariances import TANGENT_SIGMA
-from tdcore.models.objectives import competitive_loss
-from tdcore.models.optimisers import VectorAdam
-from tdcore.models.stages import NET_FLOOR
-from tdcore.models.subspace import principal_tangents, squared_lengths
-from tdcore.models.view import ViewingClassifier
+from tdcore.models.density.covariances import TANGENT_SIGMA
+from tdcore.models.geometry import drawing
+from tdcore.models.geometry.subspace import principal_tangents, squared_lengths
+from tdcore.models.geometry.view import ViewingClassifier
+from tdcore.models.td_neuron.objectives import competitive_loss
+from tdcore.models.td_neuron.stages import NET_FLOOR
+from tdcore.models.training.batches import count_steps, descend
+from tdcore.models.training.optimisers import VectorAdam
 
 _RATE = 0.01
 _READING_VALUES = 2_000_000

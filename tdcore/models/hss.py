@@ -7,15 +7,15 @@ import numpy as np
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.models.base import Step
 from tdcore.models.checks import check_choice, check_number
-from tdcore.models.copies import Copier
-from tdcore.models.features import fit_space
-from tdcore.models.subspace import (
+from tdcore.models.geometry.features import fit_space
+from tdcore.models.geometry.subspace import (
     nearest_points,
     principal_tangents,
     slide_towards,
     two_sided_distances,
 )
 from tdcore.models.tangent_model import TangentModelClassifier
+from tdcore.models.training.copies import Copier
 
 _ROUNDS = 12
 _SPARE_AXES = 8

@@ -12,9 +12,9 @@ from tdcore.imaging.tangents import orthonormalise, simard_tangents
 from tdcore.imaging.virtual import distort
 from tdcore.models.base import DistanceClassifier, Step
 from tdcore.models.checks import check_choice, check_number
-from tdcore.models.shortlist import class_spans, smallest
-from tdcore.models.subspace import principal_tangents, squared_distances
-from tdcore.models.tuning import held_out_loss, tuning_split
+from tdcore.models.geometry.shortlist import class_spans, smallest
+from tdcore.models.geometry.subspace import principal_tangents, squared_distances
+from tdcore.models.training.tuning import held_out_loss, tuning_split
 
 RIDGES = (0.03, 0.1, 0.3, 1.0)
 """Ridges to try. The first is the fallback."""

@@ -7,9 +7,9 @@ import numpy as np
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.models.base import Step
 from tdcore.models.checks import check_choice, check_number, check_room
-from tdcore.models.covariances import DiagonalCovariance
-from tdcore.models.references import References, class_minima
-from tdcore.models.view import ViewingClassifier
+from tdcore.models.density.covariances import DiagonalCovariance
+from tdcore.models.geometry.references import References, class_minima
+from tdcore.models.geometry.view import ViewingClassifier
 
 
 class TangentNeighborsClassifier(ViewingClassifier):

@@ -4,10 +4,10 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from tdcore.arrays import Floats, Ints
-from tdcore.models import drawing
 from tdcore.models.base import DistanceClassifier
-from tdcore.models.features import Space
-from tdcore.models.subspace import nearest_points, one_sided_distances
+from tdcore.models.geometry import drawing
+from tdcore.models.geometry.features import Space
+from tdcore.models.geometry.subspace import nearest_points, one_sided_distances
 
 
 class TangentModelClassifier(DistanceClassifier):

@@ -8,21 +8,21 @@ import numpy as np
 from scipy.special import log_softmax
 
 from tdcore.arrays import Floats, Ints, Labels
-from tdcore.models import drawing
 from tdcore.models.base import Step
-from tdcore.models.batches import count_steps, descend, with_distortions
 from tdcore.models.checks import check_number
-from tdcore.models.features import fit_space
-from tdcore.models.optimisers import VectorAdam
-from tdcore.models.stages import NET_FLOOR, JointStage, without
-from tdcore.models.subspace import (
+from tdcore.models.geometry import drawing
+from tdcore.models.geometry.features import fit_space
+from tdcore.models.geometry.subspace import (
     nearest_points,
     one_sided_distances,
     principal_tangents,
     squared_distances,
     squared_lengths,
 )
-from tdcore.models.view import ViewingClassifier
+from tdcore.models.geometry.view import ViewingClassifier
+from tdcore.models.td_neuron.stages import NET_FLOOR, JointStage, without
+from tdcore.models.training.batches import count_steps, descend, with_distortions
+from tdcore.models.training.optimisers import VectorAdam
 
 _GAIN = 4.0
 """Brings the differences between log nets to about unit size."""

@@ -10,7 +10,7 @@ from sklearn.metrics import confusion_matrix
 from tdcore import HSSClassifier, InputError, TDNeuronClassifier, default_split, open_corpus
 from tdcore.analysis.comparison import evaluate_trial, run_trial, size_table
 from tdcore.analysis.evaluation import evaluate
-from tdcore.analysis.naming import name_change
+from tdcore.analysis.explanation.naming import name_change
 from tdcore.analysis.recogniser import train_recogniser
 from tdcore.analysis.rejection import REJECTS_PER_ERROR, UNLIKE, fit_reject_rule, margins
 from tdcore.analysis.validation import folds

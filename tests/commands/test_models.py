@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tdcore import InputError, Recogniser, open_corpus
-from tdcore.models import files
+from tdcore.models import serialization
 
 SAMPLES = sorted(Path(__file__).parent.glob("version-1-*.tdmodel"))
 
@@ -84,7 +84,7 @@ def test_other_files_are_refused_by_name(monkeypatch):
     newer = with_header(data, lambda text: text.replace(b'"version": 1', b'"version": 2'))
     with pytest.raises(InputError, match="newer"):
         Recogniser.from_bytes(newer)
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(serialization, "MAX_FILE_BYTES", 100)
     with pytest.raises(InputError, match="limit"):
         Recogniser.from_bytes(data)
 

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tdcore.corpus.datasets import load_dataset
-from tdcore.corpus.reader import read_corpus
+from tdcore.corpus.io.reader import read_corpus
 from tdcore.imaging.decode import encode_png
 from tdcore.imaging.polarity import find_negatives, negative_evidence, thumbnail, warmth
 

@@ -5,10 +5,10 @@ import pytest
 from scipy.optimize import rosen, rosen_der
 
 from tdcore.imaging.tangents import orthonormalise
-from tdcore.models import subspace
-from tdcore.models.objectives import competitive_loss, paper_loss
-from tdcore.models.optimisers import lbfgs
-from tdcore.models.stages import JointStage, TangentStage
+from tdcore.models.geometry import subspace
+from tdcore.models.td_neuron.objectives import competitive_loss, paper_loss
+from tdcore.models.td_neuron.stages import JointStage, TangentStage
+from tdcore.models.training.optimisers import lbfgs
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
 

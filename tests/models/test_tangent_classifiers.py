@@ -10,9 +10,9 @@ from sklearn.preprocessing import FunctionTransformer
 
 from tdcore import HSSClassifier, InputError, TDNeuronClassifier
 from tdcore.limits import MAX_CLASSES
-from tdcore.models import files
-from tdcore.models.construction import PATIENCE
-from tdcore.models.subspace import one_sided_distances, slide_towards
+from tdcore.models import serialization
+from tdcore.models.geometry.subspace import one_sided_distances, slide_towards
+from tdcore.models.td_neuron.construction import PATIENCE
 
 EACH = [
     TDNeuronClassifier(4, random_state=0),
@@ -37,7 +37,7 @@ def test_learns_digits_and_survives_its_file(model, digits):
     np.testing.assert_allclose(products, np.tile(np.eye(k), (models, 1, 1)), atol=1e-3)
     assert model.pictures().shape == (models, k + 1, 8, 8)
     assert model.nearest_images(test_X[:2], ["d1", "d7"]).shape == (2, 8, 8)
-    reopened = files.from_bytes(files.to_bytes(model))
+    reopened = serialization.from_bytes(serialization.to_bytes(model))
     np.testing.assert_array_equal(reopened.transform(test_X), model.transform(test_X))
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from tdcore.analysis.paleography.features import rows_by
 from tdcore.analysis.paleography.reference import Reference
-from tdcore.analysis.paleography.shapes import rows_by
 from tdcore.arrays import Floats, Ints
-from tdcore.models.subspace import squared_distances
+from tdcore.models.geometry.subspace import squared_distances
 
 
 def median_guesses(dates: Floats, folds: Ints) -> Floats:

@@ -7,20 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from tdcore.analysis.paleography.features import DIRECTIONS, GRID, Shapes, rows_by, shape_features
 from tdcore.analysis.paleography.queries import Query
 from tdcore.analysis.paleography.reference import Reference
-from tdcore.analysis.paleography.shapes import (
-    DIRECTIONS,
-    GRID,
-    Shapes,
-    rows_by,
-    shape_features,
-)
 from tdcore.analysis.paleography.trials import LEAST_LETTERS, query_weights
 from tdcore.arrays import Floats, Ints
 from tdcore.imaging.filters import smooth
 from tdcore.imaging.ink import resize_images
-from tdcore.models.subspace import squared_lengths
+from tdcore.models.geometry.subspace import squared_lengths
 
 TOO_FEW = "too few letters"
 OUT_OF_RANGE = "outside the reference's range"

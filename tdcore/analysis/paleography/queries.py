@@ -7,13 +7,13 @@ from typing import TypeVar
 import numpy as np
 from scipy.spatial import KDTree
 
-from tdcore.analysis.paleography.shapes import Shapes, ShapeSpace, rows_by, shape_features
+from tdcore.analysis.paleography.features import Shapes, ShapeSpace, rows_by, shape_features
 from tdcore.arrays import Ints, Labels
 from tdcore.corpus.letters import Corpus
 from tdcore.errors import InputError
 from tdcore.imaging.ink import resize_images
 from tdcore.imaging.strokes import unit_rows
-from tdcore.models.subspace import principal_tangents
+from tdcore.models.geometry.subspace import principal_tangents
 from tdcore.progress import Progress, part, silent
 
 MOST_REFITS = 12

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from tdcore.analysis.paleography.features import Shapes, ShapeSpace, sums_by
 from tdcore.analysis.paleography.queries import document_names
-from tdcore.analysis.paleography.shapes import Shapes, ShapeSpace, sums_by
 from tdcore.arrays import Bools, Floats, Ints, Labels
 from tdcore.corpus.letters import Corpus
 from tdcore.errors import InputError

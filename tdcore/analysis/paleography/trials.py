@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from tdcore.analysis.paleography.shapes import Shapes, crop_weights, rows_by
+from tdcore.analysis.paleography.features import Shapes, crop_weights, rows_by
 from tdcore.arrays import Floats, Ints
 
 FOLDS = 10

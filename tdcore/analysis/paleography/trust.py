@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdcore.analysis.paleography.attribution import HandAnswer, attribute_documents
-from tdcore.analysis.paleography.dating import DateAnswer, date_documents
-from tdcore.analysis.paleography.hand_trials import KEPT_OUT
+from tdcore.analysis.paleography.attribution.answers import HandAnswer, attribute_documents
+from tdcore.analysis.paleography.attribution.calibration import KEPT_OUT
+from tdcore.analysis.paleography.dating.answers import DateAnswer, date_documents
 from tdcore.errors import InputError
 
 Answer = DateAnswer | HandAnswer

@@ -14,9 +14,9 @@ from tdcore.analysis.validation import default_split
 from tdcore.corpus.letters import Corpus
 from tdcore.imaging.ink import resize_images
 from tdcore.models.base import DistanceClassifier
-from tdcore.models.kernel_density import KernelDensityClassifier
+from tdcore.models.density.kernel import KernelDensityClassifier
+from tdcore.models.density.mixture import MixtureDensityClassifier
 from tdcore.models.local_tangent import LocalTangentClassifier
-from tdcore.models.mixture_density import MixtureDensityClassifier
 from tdcore.models.neighbors import TangentNeighborsClassifier
 from tdcore.progress import Progress, part
 

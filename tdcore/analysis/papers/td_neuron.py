@@ -13,7 +13,7 @@ from tdcore.analysis.rejection import AMBIGUOUS
 from tdcore.analysis.validation import default_split
 from tdcore.corpus.letters import Corpus
 from tdcore.models.hss import HSSClassifier
-from tdcore.models.td_neuron import TDNeuronClassifier
+from tdcore.models.td_neuron.classifier import TDNeuronClassifier
 from tdcore.progress import Progress, part
 
 HSS_WRONG = {1: 21.26, 2: 20.90, 3: 20.06, 4: 18.53, 5: 23.13, 6: 28.71}

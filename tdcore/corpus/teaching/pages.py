@@ -12,7 +12,7 @@ import pandas as pd
 from PIL import Image
 
 from tdcore.arrays import Pixels
-from tdcore.corpus.tables import csv_bytes
+from tdcore.corpus.io.tables import csv_bytes
 from tdcore.corpus.teaching.hands import Document, Style, documents
 from tdcore.corpus.teaching.pen import Box, Pen, Written, photograph
 from tdcore.progress import Progress, silent

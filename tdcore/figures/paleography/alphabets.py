@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.backends.backend_pdf import PdfPages
 
-from tdcore.analysis.paleography.alphabet import TYPICAL, Alphabet
-from tdcore.analysis.paleography.contrasts import Contrast, LetterContrast
+from tdcore.analysis.paleography.comparison.alphabet import TYPICAL, Alphabet
+from tdcore.analysis.paleography.comparison.contrasts import Contrast, LetterContrast
 from tdcore.figures.paleography.plates import CELL, Cell, Plate, Tile, crop_tile, lay_out, shortened
 from tdcore.figures.pictures import fitted, ink_picture, signed_picture
 from tdcore.figures.style import MUTED

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from tdcore.analysis.paleography.date_models import PERIODS
-from tdcore.analysis.paleography.dating import DateAnswer
-from tdcore.analysis.paleography.hand_trials import FALSE_MATCHES
+from tdcore.analysis.paleography.attribution.calibration import FALSE_MATCHES
+from tdcore.analysis.paleography.dating.answers import DateAnswer
+from tdcore.analysis.paleography.dating.models import PERIODS
 from tdcore.analysis.paleography.trust import Answer
 
 _SHAPES = (

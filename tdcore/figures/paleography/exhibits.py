@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tdcore.analysis.paleography.dating import DateAnswer
+from tdcore.analysis.paleography.dating.answers import DateAnswer
 from tdcore.analysis.paleography.evidence import Evidence
 from tdcore.analysis.paleography.trust import Answer
 from tdcore.arrays import Floats, Pixels

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import leaves_list
 
-from tdcore.analysis.paleography.kinship import Kinship
+from tdcore.analysis.paleography.comparison.kinship import Kinship
 from tdcore.figures.paleography.plates import shortened
 from tdcore.figures.style import INK, MUTED, RULE, SERIES, new_figure
 

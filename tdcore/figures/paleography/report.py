@@ -13,10 +13,10 @@ from jinja2 import Environment, StrictUndefined
 from matplotlib.figure import Figure
 
 from tdcore import __version__
-from tdcore.analysis.paleography.dating import DateAnswer
+from tdcore.analysis.paleography.dating.answers import DateAnswer
 from tdcore.analysis.paleography.trust import Answer, trust_in
 from tdcore.analysis.paleography.years import span_text
-from tdcore.corpus.tables import csv_bytes
+from tdcore.corpus.io.tables import csv_bytes
 from tdcore.figures.export import MEDIA_TYPES, figure_bytes
 from tdcore.figures.paleography import captions, verdicts
 from tdcore.figures.paleography.exhibits import strokes_plate

@@ -7,8 +7,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from tdcore.analysis.paleography.attribution import HandAnswer
-from tdcore.analysis.paleography.dating import DateAnswer, Dater
+from tdcore.analysis.paleography.attribution.answers import HandAnswer
+from tdcore.analysis.paleography.dating.answers import DateAnswer, Dater
 from tdcore.analysis.paleography.trust import Answer, Trust
 from tdcore.analysis.paleography.years import year_text
 from tdcore.figures.paleography.captions import signed

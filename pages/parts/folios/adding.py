@@ -1,0 +1,123 @@
+"""Adding pages to a project, from uploads or the examples, and following the cutting."""
+
+import tempfile
+import uuid
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from pages.parts.runtime import jobs, workspace
+from pages.parts.widgets import corpora, show
+from pages.parts.widgets.text import escape
+from tdcore.corpus.datasets.download import is_fetched
+from tdcore.corpus.datasets.latin import LATIN_CREDIT, fetch_latin_pages, latin_files
+from tdcore.corpus.teaching.pages import write_example
+from tdcore.errors import InputError
+from tdcore.progress import Progress, part
+from tdcore.project.collecting import Collected, add_pages
+from tdcore.project.file import Project
+
+Work = Callable[[Project, Progress], Collected]
+
+SIMULATED_CREDIT = "Simulated pages, written by the program. No real manuscript is shown."
+
+
+def start(name: str, work: Work) -> None:
+    """Begin work on a project, made if need be. The address names the job, for a reload."""
+    path = workspace.current().project_path(name)
+
+    def run(progress: Progress) -> tuple[str, Collected]:
+        is_new = not path.exists()
+        project = Project.create(path) if is_new else Project(path)
+        try:
+            return path.stem, work(project, progress)
+        finally:
+            if is_new and not project.history():
+                path.unlink()
+
+    st.session_state["folios:work"] = run
+    st.query_params["job"] = uuid.uuid4().hex[:12]
+    st.rerun()
+
+
+def follow() -> None:
+    """Stop the page while pages are being cut, and afterwards say what came of it."""
+    key = ("folios", st.query_params.get("job"))
+    work = st.session_state.pop("folios:work", None)
+    try:
+        if work or jobs.is_known(key):
+            name, collected = jobs.compute(key, work, "Cutting letters")
+            corpora.use_project(name)
+            st.session_state["folios:collected"] = collected
+            st.session_state["folios:turn to"] = collected.pages[0]
+            st.toast(f"Pages: {len(collected.pages):,}. Letters cut: {collected.letters:,}.")
+    except InputError as error:
+        st.error(escape(error))
+    jobs.forget(key)
+    st.query_params.pop("job", None)
+
+
+def show_skipped() -> None:
+    """Name what the last cutting left out."""
+    collected = st.session_state.get("folios:collected")
+    if collected and collected.skipped:
+        with st.expander(f"Left out of the last cutting: {len(collected.skipped):,}"):
+            show.table(pd.DataFrame(collected.skipped), "left-out")
+
+
+def _latin(project: Project, progress: Progress) -> Collected:
+    folder = fetch_latin_pages(part(progress, 0, 0.2))
+    return add_pages(project, folder, part(progress, 0.2, 1), settings={"credit": LATIN_CREDIT})
+
+
+def _simulated(project: Project, progress: Progress) -> Collected:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = write_example(Path(scratch), part(progress, 0, 0.2))
+        settings = {"credit": SIMULATED_CREDIT, "simulated": "yes"}
+        return add_pages(project, folder, part(progress, 0.2, 1), settings=settings)
+
+
+def examples() -> None:
+    """Offer the example pages, each as a project of its own."""
+    megabytes = sum(file.size for file in latin_files()) / 1e6
+    size = "" if is_fetched(latin_files()) else f" ({megabytes:.0f} MB to download)"
+    if st.button(f"Eight Latin manuscripts{size}", help=escape(LATIN_CREDIT), width="stretch"):
+        start("Latin example", _latin)
+    if st.button("Simulated pages (offline)", width="stretch"):
+        start("Simulated example", _simulated)
+
+
+def _add_uploads(
+    files: dict[str, bytes], document: str, project: Project, progress: Progress
+) -> Collected:
+    return add_pages(project, files, progress, document)
+
+
+def uploads(project: Project | None) -> None:
+    """Take photographs, with or without transcriptions, into this project or another."""
+    with st.form("folios:upload", border=False):
+        left, right = st.columns(2)
+        given = [
+            *left.file_uploader("A folder", accept_multiple_files="directory"),
+            *right.file_uploader("Or zips and loose files", accept_multiple_files=True),
+        ]
+        name = left.text_input(
+            "Project",
+            project.name if project else "My manuscripts",
+            help="A new name starts a new project.",
+        )
+        document = right.text_input("Manuscript, for files in no folder", placeholder="Shelfmark")
+        if not st.form_submit_button("Add these pages", type="primary"):
+            return
+    files = {file.name: file.getvalue() for file in given}
+    try:
+        if not files:
+            raise InputError("Choose a folder or some files first.")
+        if any(file.getvalue() != files[file.name] for file in given):
+            raise InputError("Two of the files have one name. Add each manuscript's separately.")
+        start(name, partial(_add_uploads, files, document.strip()))
+    except InputError as error:
+        st.error(escape(error))

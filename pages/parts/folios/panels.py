@@ -1,0 +1,191 @@
+"""What stands beside the folio: the chosen letter, the transcription, the documents."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from pages.parts.folios import adding
+from pages.parts.widgets import show
+from pages.parts.widgets.sheet import image_sheet
+from pages.parts.widgets.text import escape
+from pages.parts.widgets.view_row import open_next
+from tdcore.arrays import Pixels
+from tdcore.corpus.dates import describe_years
+from tdcore.corpus.io.tables import csv_bytes
+from tdcore.figures.pictures import fitted
+from tdcore.folios.cutting.crops import piece
+from tdcore.folios.layout import Box
+from tdcore.folios.lines.pairing import Pair, describe_mismatch, text_lines
+from tdcore.imaging.decode import decode_image
+from tdcore.project.collecting import cut_again, set_text
+from tdcore.project.file import Project
+from tdcore.project.stored_pages import (
+    DOCUMENT_FIELDS,
+    REMOVAL,
+    StoredPage,
+    describe_documents,
+    first_undated,
+    list_documents,
+)
+
+KEYS = """
+Click the folio or Tab to it first.
+
+| Key | Does |
+|---|---|
+| Arrows | pan, or move what is chosen |
+| Shift and arrows | resize what is chosen |
+| + − Home | zoom in, out, and to the whole page |
+| Page Down, Page Up | choose the next or the previous |
+| Enter | start a box, line or column in the middle of the view |
+| any letter, then Enter | label the chosen box |
+| Ctrl+Enter | accept a doubtful box |
+| Delete, Escape | delete what is chosen, or let go of it |
+| Ctrl+Z, Ctrl+Y | undo, redo |
+
+Dragging with Shift or the right button pans with any tool.
+"""
+
+
+def letter(
+    project: Project, letters: pd.DataFrame, pixels: Callable[[], Pixels], file: str | None
+) -> None:
+    """The chosen letter with and without its neighbours, or else a count of the page's letters."""
+    chosen = letters[letters["file"] == file]
+    if letters.empty:
+        st.markdown(
+            "No letters yet. Box two or three of one letter and use **Find more**, "
+            "or paste the page's text under **Lines and text**."
+        )
+    elif chosen.empty:
+        counts = letters["status"].value_counts()
+        words = (
+            f"**{counts.get('accepted', 0):,}** letters on this page are accepted (solid boxes)."
+        )
+        if doubtful := counts.get("doubtful", 0):
+            words += (
+                f" **{doubtful:,}** {'is' if doubtful == 1 else 'are'} doubtful (dashed). "
+                "No model sees a doubtful letter until you accept it."
+            )
+        st.markdown(words)
+    else:
+        row = chosen.iloc[0]
+        crops = {"faded": decode_image(project.content(row["crop"]))}
+        if row["untouched"]:
+            crops["untouched"] = piece(pixels(), Box(*row[list(Box._fields)].astype(int)))
+        pictures = [fitted(crop, 192) for crop in crops.values()]
+        image_sheet(pictures, list(crops), "folios:crops", size=96)
+        sure = "checked by you" if row["reviewed"] else f"confidence {row['confidence']:.2f}"
+        st.markdown(f"“{escape(row['letter'])}”, {escape(row['status'])}, {sure}")
+
+
+def faults(page: StoredPage, pages: pd.DataFrame) -> None:
+    """Say why this page was not cut, or which others were not."""
+    if page.fault:
+        st.warning(f"This page was not cut. {escape(page.fault)} See **Lines and text**.")
+    elif uncut := pages.index[pages["fault"] != ""].tolist():
+        st.warning(f"Pages that were not cut: {len(uncut)}. The first is {escape(uncut[0])}.")
+
+
+def take_back(project: Project) -> None:
+    """Offer the way back from an undo, or a removal, that has left a project with no page."""
+    history = project.history()
+    undone = next((change for change in history if change.undone), None)
+    removed = history[-1] if history and history[-1].words.startswith(REMOVAL) else None
+    word, change = ("Redo", undone) if undone else ("Undo", removed)
+    if change and st.button(f"{word}: {escape(change.words)}"):
+        (project.redo if undone else project.undo)(change.id)
+        st.rerun()
+
+
+def onward(project: Project, pages: pd.DataFrame) -> None:
+    """The ways on from here, once there are letters."""
+
+    def link(page: str, label: str, **settings: str) -> None:
+        address = {"corpus": project.name, **settings}
+        st.page_link(f"pages/{page}.py", label=label, icon=":material/east:", query_params=address)
+
+    if pages["letters"].any():
+        undated = first_undated(project)
+        link("hands", "Compare the hands")
+        link("date", "Date and attribute", **({"document": undated} if undated else {}))
+    if doubtful := pages["doubtful"].sum():
+        link("letters", f"Review {doubtful:,} doubtful cuts", view="Review")
+
+
+def transcription(project: Project, page: StoredPage, pairs: list[Pair]) -> None:
+    """The page's text, where it parts from the lines, and the way to cut by it."""
+    key = f"folios:text:{project.name}:{page.title}:{hash(page.text)}"
+    st.text_area(
+        "Transcription, line for line",
+        page.text,
+        key=key,
+        height=200,
+        placeholder="Paste the text here, then press Ctrl+Enter.",
+        on_change=lambda: set_text(project, page.title, st.session_state[key]),
+    )
+    texts = text_lines(page.text)
+    mismatch = describe_mismatch(pairs, texts) if texts else ""
+    paired = sum(None not in pair for pair in pairs)
+    if mismatch:
+        st.warning(f"{escape(mismatch)} Check the pairs below, and mend the lines or the text.")
+    else:
+        st.caption(f"Lines on the photograph: {len(page.lines)}. Lines of text: {len(texts)}.")
+    words = f"Cut only the {paired} paired lines" if mismatch else "Cut the letters"
+    kept = "Boxes that you drew, moved, relabelled, accepted or deleted stay as they are."
+    if st.button(words, type="secondary" if mismatch else "primary", help=kept):
+        if not paired:
+            st.error("Paste the page's text first, and see that its lines are marked.")
+            return
+        open_next("Boxes")
+        adding.start(project.name, lambda saved, progress: cut_again(saved, page, progress))
+
+
+def pairs_table(page: StoredPage, pairs: list[Pair]) -> None:
+    """Each line of the photograph beside its line of text."""
+    if texts := text_lines(page.text):
+        rows = [
+            {
+                "Line on the photograph": "not found" if line is None else str(line + 1),
+                "Line of the text": "none" if text is None else str(text + 1),
+                "Text": "" if text is None else texts[text],
+            }
+            for line, text in pairs
+        ]
+        show.table(pd.DataFrame(rows), "pairs-of-lines")
+
+
+def documents(project: Project) -> None:
+    """A table in which to give each manuscript its hand, date and script."""
+    table = list_documents(project)
+    key = f"folios:documents:{project.name}:{hash(tuple(table['document']))}"
+
+    def save() -> None:
+        edits = st.session_state[key]["edited_rows"].items()
+        describe_documents(
+            project,
+            {
+                table["document"].iat[int(row)]: {name: text or "" for name, text in cells.items()}
+                for row, cells in edits
+            },
+        )
+
+    years = [
+        describe_years(*ends) or ("not understood" if date else "undated")
+        for date, *ends in table[["date", "date_from", "date_to"]].itertuples(index=False)
+    ]
+    st.markdown(
+        "Type a hand and a date where you know them: *1150–75*, *s. xii²*, *c. 1300*. Leave the "
+        "date empty for a manuscript that is to be dated. With no hand, a manuscript is its own."
+    )
+    described = table[["document", *DOCUMENT_FIELDS]]
+    st.data_editor(
+        described.assign(years=years),
+        key=key,
+        on_change=save,
+        hide_index=True,
+        disabled=["document", "years"],
+        column_config={"years": "date as understood"},
+    )
+    show.downloads("documents", {"csv": lambda: csv_bytes(described)})

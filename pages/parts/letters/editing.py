@@ -1,0 +1,138 @@
+"""What the views of the Letters page share: the open corpus, undo, and edits to chosen letters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.runtime import jobs, workspace
+from pages.parts.widgets import corpora
+from pages.parts.widgets.text import escape
+from pages.parts.widgets.view_row import open_next, view_row
+from tdcore.corpus.letters import Corpus
+from tdcore.errors import InputError
+from tdcore.project import corrections
+from tdcore.project.file import Project
+
+SIZE, PER_PAGE = 52, 32
+"""Four rows of crops, each beside its ink, on a screen 1280 pixels wide."""
+
+
+@dataclass(frozen=True)
+class Letters:
+    """Every letter of the chosen corpus, whatever its status, and its project if it has one."""
+
+    corpus: Corpus
+    project: Project | None
+    version: str
+    """Changes with any edit. Key work on it."""
+
+    def files(self, rows: Sequence[int]) -> list[str]:
+        """The names of these rows."""
+        return list(self.corpus.table["file"].iloc[list(rows)])
+
+    def compute(self, name: Any, work: Callable[..., Any], label: str) -> Any:
+        """`jobs.compute`, for work on this version of the letters."""
+        return jobs.compute((name, self.version), work, label, shared=self.project is None)
+
+
+def open_letters(name: str, project: Project | None) -> Letters:
+    """Open the chosen corpus. The page stops here until that is done."""
+    if project is None:
+        corpus = corpora.load_corpus(name)
+        return Letters(corpus, None, corpus.digest)
+    corpus, version = corpora.every_letter(project)
+    return Letters(corpus, project, version)
+
+
+def choose_view(views: Sequence[str]) -> str:
+    """Draw the row of views, and beside it what the last change did."""
+    words = st.session_state.pop("letters:said", "")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = view_row(views)
+        if words:
+            st.markdown(f":material/check: {escape(words)}", width="content")
+    return view
+
+
+def finish(words: str = "", view: str | None = None) -> None:
+    """Draw the page afresh after a change."""
+    st.session_state["letters:said"] = words
+    open_next(view)
+    st.session_state["letters:edits"] = edits() + 1
+    st.rerun()
+
+
+def edits() -> int:
+    """How many changes this tab has made. In a widget's key, it clears the widget after each."""
+    return int(st.session_state.get("letters:edits", 0))
+
+
+def save(change: Callable[..., object], project: Project, *args: Any, **options: Any) -> None:
+    """Make a change and redraw, or say why it cannot be made and leave the page as it is."""
+    try:
+        workspace.current().check_room()
+        before = project.revision
+        change(project, *args, **options)
+    except InputError as error:
+        st.error(escape(error))
+    else:
+        finish("Saved." if project.revision != before else "Nothing needed changing.")
+
+
+def undo_buttons(project: Project) -> None:
+    """Undo and Redo. Each acts only on the change that it named when it was drawn."""
+    history = project.history()
+    last = next((change for change in reversed(history) if not change.undone), None)
+    following = next((change for change in history if change.undone), None)
+    for word, change, reverse in (("Undo", last, project.undo), ("Redo", following, project.redo)):
+        if st.button(
+            word,
+            icon=f":material/{word.lower()}:",
+            disabled=change is None,
+            help=escape(change.words) if change else None,
+            key=f"letters:{word}:{change.id if change else 0}",
+        ):
+            assert change is not None
+            reverse(change.id)
+            finish(f"{word}ne: {change.words}")
+
+
+def read_only_note() -> None:
+    """Say how a data set can be edited."""
+    st.caption("A data set cannot be changed. To correct it, make a copy under **Project file**.")
+
+
+def edit_bar(letters: Letters, rows: Sequence[int], suggestions: Sequence[str] = ()) -> None:
+    """Buttons that act on the chosen rows. `suggestions` has a label, or nothing, for each."""
+    project, files, idle = letters.project, letters.files(rows), not rows
+    if project is None:
+        read_only_note()
+        return
+    suggested = {file: label for file, label in zip(files, suggestions, strict=False) if label}
+    asked: tuple[Any, ...] = ()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.form("relabel", border=False, width="content"), st.container(horizontal=True):
+            label = st.text_input(
+                "New label", placeholder="New label", label_visibility="collapsed", width=130
+            )
+            if st.form_submit_button("Relabel", type="primary", disabled=idle):
+                asked = corrections.relabel, dict.fromkeys(files, label)
+        if suggested and st.button("Relabel as read"):
+            asked = corrections.relabel, suggested
+        if st.button("Accept", disabled=idle):
+            asked = corrections.accept, files
+        if st.button("Exclude", disabled=idle):
+            asked = corrections.exclude, files
+        with st.popover("More", disabled=idle, key=f"letters:more:{edits()}"):
+            if st.button("Invert: the ink is light on a dark ground"):
+                asked = corrections.invert, files
+            with st.form("assign", border=False):
+                names = st.text_input("Move to the document"), st.text_input("Give to the hand")
+                if st.form_submit_button("Move"):
+                    asked = corrections.assign, files, *names
+        if idle:
+            st.caption("Choose letters on the sheet to change them.")
+    if asked and files:
+        save(asked[0], project, *asked[1:])

@@ -1,0 +1,85 @@
+"""The project file: downloading, exporting and opening one, and copying a data set into one."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from pages.parts.letters.editing import Letters, edits, finish
+from pages.parts.letters.saving import save_if_asked, saving_form
+from pages.parts.runtime import workspace
+from pages.parts.widgets import corpora, show
+from pages.parts.widgets.text import escape
+from tdcore.errors import InputError
+from tdcore.project.export import export_zip
+from tdcore.project.file import SUFFIX, Project
+
+
+def draw(letters: Letters) -> None:
+    """What can be done with the corpus as a whole."""
+    if letters.project:
+        _downloads(letters.project)
+    else:
+        save_if_asked(letters.corpus, letters.version)
+        st.markdown(
+            "Copy these letters into a project of your own, to correct them or add to them."
+        )
+        saving_form(letters.corpus, letters.version, f"{letters.corpus.name} copy", "Copy")
+    _open_elsewhere()
+    if letters.project and (history := letters.project.history()):
+        st.subheader("Changes", anchor=False)
+        rows = [(change.words, "undone" if change.undone else "") for change in reversed(history)]
+        show.table(pd.DataFrame(rows, columns=["change", "state"]), "changes")
+        _compact(letters.project)
+
+
+def _compact(project: Project) -> None:
+    with st.popover("Forget the history", key=f"letters:compact:{edits()}"):
+        st.markdown(
+            f"The file takes {_size(project)}, and keeps removed crops, pages and models for Undo. "
+            "Without the history it may be smaller, but **no change so far can then be undone**."
+        )
+        if st.button("Forget it for good"):
+            project.compact()
+            finish(f"The history is forgotten. The file now takes {_size(project)}.")
+
+
+def _size(project: Project) -> str:
+    return f"{project.path.stat().st_size / 1e6:,.1f} MB"
+
+
+def _downloads(project: Project) -> None:
+    where = "" if workspace.is_classroom() else f", in {escape(project.path)}"
+    st.markdown(
+        f"Each change is saved as you make it{where}. "
+        "That one file holds the crops, their descriptions, the models and the history."
+    )
+    with st.container(horizontal=True):
+        for label, make, suffix in (
+            ("Download the project", project.to_bytes, SUFFIX),
+            ("Export as crops and a table", partial(export_zip, project), ".zip"),
+        ):
+            st.download_button(
+                label, make, project.name + suffix, on_click="ignore", icon=":material/download:"
+            )
+
+
+def _open_elsewhere() -> None:
+    st.subheader("Open a project from another computer", anchor=False)
+    upload = st.file_uploader("A project file", type=SUFFIX, key=f"letters:project:{edits()}")
+    if upload is None:
+        return
+    with st.form("open project", border=False):
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        name = row.text_input("Open it as", upload.name.removesuffix(SUFFIX), width=280)
+        confirmed = row.form_submit_button("Open", type="primary")
+    if confirmed:
+        here = workspace.current()
+        try:
+            here.check_room(upload.size)
+            Project.from_bytes(upload.getvalue(), here.project_path(name))
+        except InputError as error:
+            st.error(escape(error))
+        else:
+            corpora.use_project(name)
+            finish(f"Opened {name}.", "Sheets")

@@ -1,0 +1,146 @@
+"""Choosing a corpus: a data set, or one of this workspace's projects."""
+
+import weakref
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from pages.parts.runtime import jobs, workspace
+from pages.parts.widgets.text import escape
+from tdcore.corpus.datasets import DATASETS, load_dataset
+from tdcore.corpus.letters import Corpus
+from tdcore.corpus.sources import accepted, require_letters
+from tdcore.errors import InputError
+from tdcore.project.file import Project
+
+_DEFAULT = "teaching"
+
+
+def choose_corpus(
+    key: str = "corpus",
+    label: str = "Corpus",
+    default: str = _DEFAULT,
+    names: Sequence[str] | None = None,
+    credit: bool = True,
+) -> Corpus:
+    """Draw the chooser, and return the corpus chosen. The page stops here until it is open."""
+    corpus = load_corpus(choose_name(key, label, default, names))
+    if credit:
+        show_credit(corpus)
+    return corpus
+
+
+def choose_name(
+    key: str = "corpus",
+    label: str = "Corpus",
+    default: str = _DEFAULT,
+    names: Sequence[str] | None = None,
+) -> str:
+    """Draw the chooser among `names`, by default all, and return the name without opening it."""
+    offered = list(names or [*workspace.current().projects(), *DATASETS])
+    name = chosen_name(key) or default
+    if name not in offered:
+        if name == st.query_params.get(key) and not _exists(name):
+            st.warning(f"There is no corpus “{escape(name)}” here: a project is its maker's alone.")
+        name = default if default in offered else offered[0]
+    if name != default or key in st.query_params:
+        _write_address(key, name)
+    widget = f"corpus:widget:{key}"
+    st.session_state[widget] = name
+    st.selectbox(
+        label,
+        offered,
+        format_func=_title,
+        key=widget,
+        on_change=lambda: use_corpus(st.session_state[widget], key),
+        width=340,
+    )
+    return name
+
+
+def chosen_name(key: str = "corpus") -> str | None:
+    """The corpus that the address names or that the user last chose, on whatever page."""
+    linked = st.query_params.get(key)
+    if linked and linked != st.session_state.get(f"corpus:address:{key}"):
+        st.session_state[f"corpus:chosen:{key}"] = linked
+    return st.session_state.get(f"corpus:chosen:{key}")
+
+
+def use_corpus(name: str, key: str = "corpus") -> None:
+    """Choose a corpus for this page and those visited next, and allow its download."""
+    st.session_state[f"corpus:chosen:{key}"] = name
+    st.session_state[f"corpus:wanted:{name}"] = True
+    _write_address(key, name)
+
+
+def use_project(name: str) -> None:
+    """Choose one of this workspace's projects."""
+    use_corpus(workspace.current().project_path(name).stem)
+
+
+def current_project(key: str = "corpus") -> Project | None:
+    """The chosen corpus as a project that can be changed, unless it is a data set."""
+    name, here = chosen_name(key), workspace.current()
+    return Project(here.project_path(name)) if name and name in here.projects() else None
+
+
+def load_corpus(name: str) -> Corpus:
+    """A data set or project by name, opened once and then kept."""
+    if name in DATASETS:
+        return _load_dataset(name)
+    if not _exists(name):
+        raise InputError(f"There is no corpus “{name}” here.")
+    corpus, version = every_letter(Project(workspace.current().project_path(name)))
+    return jobs.compute(
+        ("accepted letters", version), lambda _: require_letters(accepted(corpus), name), "Sorting"
+    )
+
+
+def every_letter(project: Project) -> tuple[Corpus, str]:
+    """A project's letters, whatever their status, and a version that changes with any edit."""
+    version, remembered = f"{project.name} {project.revision}", f"corpus:last:{project.name}"
+    last_version, last = st.session_state.get(remembered, (version, lambda: None))
+    read = partial(project.corpus, True, earlier=last())
+    if last_version != version:
+        jobs.forget(("all letters", last_version))
+    corpus = jobs.compute(("all letters", version), read, f"Opening {project.name}")
+    st.session_state[remembered] = version, weakref.ref(corpus)
+    return corpus, version
+
+
+def show_credit(corpus: Corpus) -> None:
+    """Say in the sidebar whose letters these are."""
+    if corpus.credit:
+        st.sidebar.caption(escape(corpus.credit))
+
+
+def _load_dataset(name: str) -> Corpus:
+    dataset, key = DATASETS[name], ("data set", name)
+    # A link alone never makes the app go to the network.
+    wanted = f"corpus:wanted:{name}"
+    if not (st.session_state.get(wanted) or jobs.is_known(key, shared=True) or dataset.is_ready()):
+        st.markdown(f"{escape(dataset.summary)} They are downloaded once, and then kept.")
+        if not st.button(f"Download {dataset.megabytes:g} MB", type="primary", key=f"get:{name}"):
+            st.stop()
+        st.session_state[wanted] = True
+    try:
+        return jobs.compute(key, partial(load_dataset, name), dataset.title, shared=True)
+    except InputError as error:
+        st.error(escape(error))
+        st.button("Try again", on_click=jobs.forget, args=(key, True), key=f"again:{name}")
+        st.stop()
+
+
+def _write_address(key: str, name: str) -> None:
+    st.session_state[f"corpus:address:{key}"] = name
+    if st.query_params.get(key) != name:
+        st.query_params[key] = name
+
+
+def _exists(name: str) -> bool:
+    return name in DATASETS or name in workspace.current().projects()
+
+
+def _title(name: str) -> str:
+    return DATASETS[name].title if name in DATASETS else f"{name} (project)"

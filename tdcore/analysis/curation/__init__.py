@@ -1,0 +1,1 @@
+"""Looking after a corpus: counts, review, allographs and labelling."""

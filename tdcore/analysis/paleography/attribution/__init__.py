@@ -1,0 +1,1 @@
+"""Who wrote a document. Others import `answers`."""

@@ -1,0 +1,1 @@
+"""How hands and periods differ: the alphabet, contrasts, and the map of documents."""

@@ -1,0 +1,1 @@
+"""Reading folders, zips and tables of letters. Others import `reader`, `files` and `tables`."""

@@ -1,0 +1,1 @@
+"""Placing the signs of a text on its line. Others import `placing` and `signs`."""

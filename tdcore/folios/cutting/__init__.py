@@ -1,0 +1,1 @@
+"""Cutting aligned letters out of the photograph. Others import `page`."""

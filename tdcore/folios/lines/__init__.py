@@ -1,0 +1,1 @@
+"""Finding lines of writing, following them, and making them straight."""

@@ -1,0 +1,1 @@
+"""Finding more of a letter from a few examples. Others import `search`."""

@@ -1,0 +1,1 @@
+"""Tangent distances, the spaces that they are measured in, and pictures of them."""

@@ -1,0 +1,132 @@
+"""The space in which a tangent model lives, and the way back from it to pictures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdcore.arrays import Floats
+from tdcore.errors import InputError
+from tdcore.imaging.filters import smooth
+from tdcore.imaging.moments import align
+from tdcore.imaging.strokes import stroke_maps, unit_rows
+from tdcore.imaging.tangents import orthonormal_tangents, orthonormalise
+from tdcore.imaging.virtual import distort, warp
+from tdcore.models.geometry import drawing
+from tdcore.models.geometry.subspace import principal_tangents
+from tdcore.models.serialization import storable
+
+_BATCH = 1024
+_VOTING_SHIFTS = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)]) / 32
+STROKE_DIMENSIONS = 256
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class PixelSpace:
+    """The pixels themselves, blurred by `smoothing`. A model here is its own picture."""
+
+    smoothing: float = 0.0
+
+    def encode(self, X: Floats) -> Floats:
+        """Points (n, d) for images (n, h, w) or rows (n, d)."""
+        return (smooth(X, self.smoothing) if X.ndim == 3 else X).reshape(len(X), -1)
+
+    def views(self, X: Floats) -> list[Floats]:
+        """The versions of the images that vote on their class."""
+        return [X]
+
+    def own_tangents(self, images: Floats) -> Floats:
+        """An orthonormal basis (n, 7, d) of Simard's tangents at each image."""
+        sigma = max(1.0, max(images.shape[1:]) / 24)
+        return orthonormal_tangents(images, sigma)
+
+    def draw(self, points: Floats) -> Floats:
+        """The pixels (..., h * w) of points (..., d)."""
+        return points
+
+    def portray(self, centroid: Floats, tangents: Floats, points: Floats, images: Floats) -> Floats:
+        """A model's pictures (1 + k, h * w), given its own letters as points and as images."""
+        return drawing.pixel_pictures(centroid, tangents, drawing.spreads(points, tangents))
+
+
+def _windowed_strokes(images: Floats, grid: int, directions: int) -> Floats:
+    """Stroke directions on about grid x grid cells, fading outwards, where neighbours intrude."""
+    side = (images.shape[1] * images.shape[2]) ** 0.5
+    step = max(side / grid, 2.0)
+    maps = stroke_maps(images, max(side / 32, 0.6), step / 2, step, directions)
+    down, across = (np.linspace(-0.78, 0.78, cells, dtype=np.float32) for cells in maps.shape[1:3])
+    maps *= np.exp(-0.5 * (down[:, None, None] ** 2 + across[:, None] ** 2))
+    return unit_rows(maps.reshape(len(maps), -1))
+
+
+def _strokes(images: Floats) -> Floats:
+    """Stroke directions of the letter as it stands, and centred, upright and of one size.
+
+    The first keeps what the crop's frame says of a letter; the second is free of a careless frame.
+    Last comes the log of the width over the height of all that is inked.
+    """
+    aligned = _windowed_strokes(np.maximum(align(images, (21, 21)), 0), 7, 8)
+    inked = images > 0.002
+    proportions = np.log((inked.any(axis=1).sum(axis=1) + 1) / (inked.any(axis=2).sum(axis=1) + 1))
+    parts = [_windowed_strokes(images, 8, 12), 0.5 * aligned, 0.5 * proportions[:, None]]
+    return np.hstack(parts, dtype=np.float32)
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class StrokeSpace:
+    """Stroke directions on their principal axes. Pictures are renderings, by linear regression."""
+
+    mean: Floats
+    axes: Floats
+    mean_image: Floats
+    renderer: Floats
+
+    def encode(self, X: Floats) -> Floats:
+        """Points (n, d) for images (n, h, w)."""
+        batches = (X[at : at + _BATCH] for at in range(0, len(X), _BATCH))
+        return np.concatenate([(_strokes(batch) - self.mean) @ self.axes.T for batch in batches])
+
+    def views(self, X: Floats) -> list[Floats]:
+        """The versions of the images that vote on their class: as given, and shifted four ways."""
+        return [X, *(warp(X, np.eye(2), shift) for shift in _VOTING_SHIFTS)]
+
+    def own_tangents(self, images: Floats) -> Floats:
+        """Simard's tangents carried into this space by finite differences, (n, 7, d)."""
+        steps = PixelSpace().own_tangents(images).reshape(len(images), 7, *images.shape[1:])
+        steps *= 0.2 * np.linalg.norm(images, axis=(1, 2))[:, None, None, None]
+        changes = [
+            self.encode(images + step) - self.encode(images - step) for step in steps.swapaxes(0, 1)
+        ]
+        return orthonormalise(np.stack(changes, axis=1))
+
+    def draw(self, points: Floats) -> Floats:
+        """The pixels (..., h * w) of points (..., d)."""
+        return self.mean_image + points @ self.renderer
+
+    def portray(self, centroid: Floats, tangents: Floats, points: Floats, images: Floats) -> Floats:
+        """A model's renderings (1 + k, h * w), given its own letters as points and as images."""
+        return drawing.render(centroid, tangents, points, images)
+
+
+Space = PixelSpace | StrokeSpace
+
+
+def fit_space(features: str, X: Floats, smoothing: float, rng: np.random.Generator) -> Space:
+    """The space called `features`, fitted to a sample of the images and of distorted copies."""
+    if features == "pixels":
+        return PixelSpace(smoothing)
+    if features != "strokes":
+        raise InputError(f'features must be "pixels" or "strokes", not {features!r}.')
+    count = int(np.clip(len(X), 1500, 4000))
+    copies = distort(X[rng.integers(len(X), size=count)], rng)
+    sample = np.concatenate([X[rng.permutation(len(X))[:count]], copies])
+    strokes, pixels = _strokes(sample), sample.reshape(len(sample), -1)
+    mean, mean_image = strokes.mean(axis=0), pixels.mean(axis=0)
+    strokes -= mean
+    axes = principal_tangents(strokes, min(STROKE_DIMENSIONS, strokes.shape[1]))
+    points = strokes @ axes.T
+    # The axes are uncorrelated, so the regression is one division an axis.
+    power = (points * points).sum(axis=0)
+    renderer = points.T @ (pixels - mean_image) / (power + 0.01 * power.mean() + 1e-9)[:, None]
+    return StrokeSpace(mean, axes, mean_image, renderer)

@@ -1,0 +1,1 @@
+"""The TD-neuron of Sona, Sperduti and Starita. Others import `classifier`."""

@@ -1,0 +1,1 @@
+"""What classifiers train with: optimisers, batches, held-out parts and distorted copies."""

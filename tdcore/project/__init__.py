@@ -1,0 +1,1 @@
+"""The project file: every line of SQL, migrations, history and export."""

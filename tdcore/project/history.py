@@ -1,0 +1,120 @@
+"""Undo and redo for any table: triggers note each row as it was before a change touched it.
+
+The log holds values, never SQL, so a project from someone else cannot make undo run anything.
+"""
+
+# ruff: noqa: S608 (names in queries come from the schema; values are always bound)
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from typing import Any
+
+from tdcore.project.schema import MIGRATIONS, UNLOGGED, expected_layout
+
+
+@dataclass(frozen=True)
+class Change:
+    """One step of a project's history."""
+
+    id: int
+    words: str
+    undone: bool
+
+
+def _logged_tables() -> dict[str, tuple[str, ...]]:
+    tables = expected_layout(len(MIGRATIONS))
+    return {name: columns for name, columns in tables.items() if name not in UNLOGGED}
+
+
+def _pack(table: str, *values: Any) -> str:
+    row = dict(zip(expected_layout(len(MIGRATIONS))[table], values, strict=True))
+    return json.dumps(row, default=lambda data: [data.hex()], separators=(",", ":"))
+
+
+def record(db: sqlite3.Connection, change: int) -> None:
+    """Log all that this connection does from now on under one change."""
+    db.create_function("pack", -1, _pack)
+    for table, columns in _logged_tables().items():
+        old = ", ".join(f'old."{column}"' for column in columns)
+        log = (
+            "INSERT INTO changed_rows (change, table_name, row_id, before) "
+            f"SELECT {int(change)}, '{table}'"
+        )
+        was_absent, was = f"{log}, new.rowid, NULL", f"{log}, old.rowid, pack('{table}', {old})"
+        for event, body in (
+            ("INSERT", was_absent),
+            ("DELETE", was),
+            ("UPDATE", f"{was}; {was_absent} WHERE new.rowid != old.rowid"),
+        ):
+            db.execute(
+                f'CREATE TEMP TRIGGER "log {event} {table}" AFTER {event} ON main."{table}" '
+                f"BEGIN {body}; END"
+            )
+
+
+def reverse(db: sqlite3.Connection, change: int) -> None:
+    """Put back the rows that a change touched. Its log becomes the way to reverse that again."""
+    steps = db.execute(
+        "SELECT table_name, row_id, before FROM changed_rows WHERE change = ? ORDER BY id DESC",
+        (change,),
+    ).fetchall()
+    db.execute("DELETE FROM changed_rows WHERE change = ?", (change,))
+    record(db, change)
+    tables = _logged_tables()
+    for table, row_id, before in steps:
+        try:
+            known = tables[table]
+            row = {} if before is None else json.loads(before)
+            kept = {name: row[name] for name in known if name in row}
+            values = [bytes.fromhex(v[0]) if isinstance(v, list) else v for v in kept.values()]
+            db.execute(f'DELETE FROM "{table}" WHERE rowid = ?', (row_id,))
+            if before is not None:
+                names, marks = "".join(f', "{name}"' for name in kept), ", ?" * len(kept)
+                insert = f'INSERT INTO "{table}" (rowid{names}) VALUES (?{marks})'
+                db.execute(insert, (row_id, *values))
+        except (LookupError, TypeError, ValueError, sqlite3.IntegrityError) as error:
+            raise sqlite3.DatabaseError("the history is malformed") from error
+    db.execute("UPDATE changes SET undone = NOT undone WHERE id = ?", (change,))
+    db.execute("UPDATE revision SET token = hex(randomblob(8))")
+
+
+def begin(db: sqlite3.Connection, words: str) -> int:
+    """Open a new change, and record under it."""
+    change = db.execute("INSERT INTO changes (words) VALUES (?)", (words,)).lastrowid
+    assert change is not None
+    record(db, change)
+    return change
+
+
+def finish(db: sqlite3.Connection, change: int) -> None:
+    """Close a change. If it did anything, what was undone cannot be redone."""
+    if not db.execute("SELECT 1 FROM changed_rows WHERE change = ?", (change,)).fetchone():
+        db.execute("DELETE FROM changes WHERE id = ?", (change,))
+        return
+    db.execute("DELETE FROM changed_rows WHERE change IN (SELECT id FROM changes WHERE undone)")
+    db.execute("DELETE FROM changes WHERE undone")
+    db.execute("UPDATE revision SET token = substr(token, -16) || hex(randomblob(8))")
+
+
+def forget(db: sqlite3.Connection) -> None:
+    """Drop every change, so that none can be undone or redone."""
+    db.execute("DELETE FROM changed_rows")
+    db.execute("DELETE FROM changes")
+    db.execute("UPDATE revision SET token = hex(randomblob(8))")
+
+
+def read_revision(db: sqlite3.Connection) -> str:
+    """A token that differs after every change, undo and redo."""
+    return str(db.execute("SELECT max(token) FROM revision").fetchone()[0])
+
+
+def follows(revision: str, earlier: str) -> bool:
+    """Whether one new change, and nothing else, lies between two revisions."""
+    return revision[:-16] == earlier[-16:]
+
+
+def read_changes(db: sqlite3.Connection) -> list[Change]:
+    """Every change, the oldest first."""
+    rows = db.execute("SELECT id, words, undone FROM changes ORDER BY id")
+    return [Change(number, words, bool(undone)) for number, words, undone in rows]

@@ -1,0 +1,193 @@
+import io
+import zipfile
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from pages.parts.letters import importing
+from tdcore.corpus.datasets import load_dataset
+from tdcore.corpus.io.files import list_files
+from tdcore.corpus.io.reader import read_corpus
+from tdcore.errors import InputError
+from tdcore.imaging.decode import encode_png
+from tdcore.limits import MAX_VISITOR_LETTERS
+from tdcore.project.file import Project
+from tdcore.project.importing import add_corpus
+from tests.support.serving import settle
+
+HOSTILE = "![](http://127.0.0.1:1/x)<b>*a*"
+
+
+@pytest.fixture(scope="module")
+def crops():
+    """Twelve simulated crops each of a, o and m, as files."""
+    teaching = load_dataset("teaching")
+    return {
+        letter: [
+            encode_png(teaching.crop(row)) for row in np.flatnonzero(teaching.labels == letter)[:12]
+        ]
+        for letter in "aom"
+    }
+
+
+def project_of(app, name, files):
+    project = Project.create(app.home / "projects" / f"{name}.tdproject")
+    add_corpus(project, read_corpus(files))
+    return project
+
+
+def press(page, name, until=None):
+    page.get_by_role("button", name=name).first.click()
+    if until:
+        expect(page.get_by_text(until)).to_be_visible()
+    settle(page)
+
+
+def view(page, name):
+    page.locator(".st-key-view").get_by_text(name).click()
+    settle(page)
+
+
+def choose(page, *places):
+    settle(page)
+    for place in places:
+        page.locator("button.tile").nth(place).click()
+    settle(page)
+
+
+def test_a_data_set_shows_with_no_click_and_a_link_opens_the_same_sheet(app, page, new_page):
+    teaching = load_dataset("teaching")
+    app.open(page, "/letters")
+    expect(page.locator(".tile")).to_have_count(len(set(teaching.labels)))
+    expect(page.locator(".tile").first).to_be_in_viewport()
+    page.locator(".tile").first.focus()
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("A data set cannot be changed")).to_be_visible()
+    other = app.open(new_page(), page.url.removeprefix(app.url))
+    expect(
+        other.get_by_text(f"of {np.sum(teaching.labels == min(teaching.labels))}")
+    ).to_be_visible()
+
+
+def test_import_with_a_preview_then_correct_undo_and_reload(app, page, crops):
+    table, stream = "Image;Reading;Shelfmark;Year\n", io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for letter, label in (("a", "a"), ("o", HOSTILE)):
+            for number, data in enumerate(crops[letter][:4]):
+                archive.writestr(f"mine/{letter}{number}.png", data)
+                table += f"{letter}{number}.png;{label};0012;AH 600\n"
+        archive.writestr("mine/torn.png", crops["m"][0][:80])
+        archive.writestr("mine/list.csv", table + "torn.png;m;0012;1200\n")
+    app.open(page, "/letters?view=Add+letters")
+    upload = {"name": "brought.zip", "mimeType": "application/zip", "buffer": stream.getvalue()}
+    page.locator("input[type=file]").first.set_input_files(upload)
+    expect(page.get_by_text("8 letters read, with 0 labels")).to_be_visible()
+    expect(page.get_by_text("“AH 600” (list.csv row 2, a0.png) was not understood")).to_be_visible()
+    expect(page.get_by_text("The image is truncated or damaged.")).to_be_attached()
+    page.locator('[class*="st-key-letters-column"]').get_by_role("combobox").nth(1).click()
+    page.get_by_role("option", name="Reading").click()
+    expect(page.get_by_text("8 letters read, with 2 labels")).to_be_visible()
+    path = app.home / "projects" / "brought.tdproject"
+    settle(page)
+    page.get_by_label("Into the project").fill("brought")
+    assert not path.exists()
+    press(page, "Save 8 letters")
+    expect(page.get_by_text("Added 8 letters.")).to_be_visible()
+    expect(page.locator(".tile").first).to_contain_text(HOSTILE)
+    project = Project(path)
+
+    choose(page, 1)
+    choose(page, 0, 2)
+    page.get_by_placeholder("New label").fill("ꝛ")
+    page.keyboard.press("Enter")
+    expect(page.locator(".tile")).to_have_count(2)
+    assert project.letters()["letter"].tolist()[:4] == ["ꝛ", "a", "ꝛ", "a"]
+    choose(page, 0)
+    press(page, "Exclude", until="1 accepted, 0 doubtful, 1 excluded")
+    page.reload()
+    expect(page.get_by_text("1 accepted, 0 doubtful, 1 excluded")).to_be_visible()
+    press(page, "Undo")
+    expect(page.locator(".tile")).to_have_count(2)
+
+    view(page, "Documents")
+    page.get_by_role("textbox", name="Hand").fill("Hugo")
+    page.get_by_role("textbox", name="Date").fill("s. xii 2/4")
+    press(page, "Save")
+    expect(page.get_by_text("The date is read as 1126 to 1150.")).to_be_visible()
+    assert set(project.letters()["hand"]) == {"Hugo"}
+
+    view(page, "Project file")
+    with page.expect_download() as download:
+        press(page, "Download the project")
+    saved = download.value.path().read_bytes()
+    upload = {"name": "moved.tdproject", "mimeType": "application/octet-stream", "buffer": saved}
+    page.locator("input[type=file]").set_input_files(upload)
+    page.get_by_label("Open it as").press("Enter")
+    expect(page.get_by_text("Opened moved.")).to_be_visible()
+    assert Project(path.with_stem("moved")).corpus().digest == project.corpus().digest
+
+    view(page, "Project file")
+    press(page, "Forget the history")
+    press(page, "Forget it for good", until="The history is forgotten.")
+    assert Project(path.with_stem("moved")).history() == []
+
+
+def test_a_table_in_a_greek_code_page_is_read_once_that_is_chosen(app, page, crops):
+    files = {"1.png": crops["a"][0], "list.csv": "file;letter\n1.png;α\n".encode("cp1253")}
+    app.open(page, "/letters?view=Add+letters")
+    page.locator("input[type=file]").first.set_input_files(
+        [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
+    )
+    expect(page.get_by_text("does not say which alphabet")).to_be_visible()
+    settle(page)
+    page.get_by_role("combobox", name="Read it as").click()
+    page.get_by_role("option", name="Greek").click()
+    expect(page.locator(".tile").first).to_contain_text("α")
+
+
+def test_review_mends_a_wrong_label_and_a_model_labels_new_crops(app, page, crops):
+    files = {f"{letter}/{n}.png": crops[letter][n] for letter in crops for n in range(10)}
+    files |= {
+        "a/stray.png": crops["m"][10],
+        "new-1.png": crops["a"][11],
+        "new-2.png": crops["o"][11],
+    }
+    project = project_of(app, "reviewed", files)
+    app.open(page, "/letters?corpus=reviewed&view=Review")
+    expect(page.locator(".tile").first).to_contain_text("reads as m")
+    choose(page, 0)
+    press(page, "Relabel as read", until="Saved.")
+    assert project.letters().set_index("file").loc["a/stray.png", "letter"] == "m"
+
+    view(page, "Label by model")
+    press(page, "Train a model")
+    press(page, "Train and store", until="is stored in the project")
+    press(page, "Label 2 crops", until="2 crops were labelled")
+    new = project.letters().set_index("file").loc[["new-1.png", "new-2.png"]]
+    assert new[["letter", "labelled_by"]].to_numpy().tolist() == [["a", "model"], ["o", "model"]]
+    expect(page.get_by_text("Trained on the 31 letters as they are now.")).to_be_visible()
+    with project.change("Edit in another tab") as db:
+        db.execute("UPDATE letters SET letter = 'o' WHERE file = 'a/0.png'")
+    page.reload()
+    expect(page.get_by_text("The letters have changed since")).to_be_visible()
+
+
+def test_a_proposed_split_is_refused_or_named(app, page, crops):
+    files = {f"s/{letter}{n}.png": data for letter in "om" for n, data in enumerate(crops[letter])}
+    project = project_of(app, "allographs", files | {"a/1.png": crops["a"][0]})
+    app.open(page, "/letters?corpus=allographs&view=Allographs")
+    expect(page.get_by_text("Two forms are proposed for s.")).to_be_visible()
+    press(page, "Keep as one form")
+    expect(page.get_by_text("No label clearly holds two forms.")).to_be_visible()
+    page.reload()  # clears the last "Saved."
+    page.get_by_label("Name of the right form").fill("ſ")
+    press(page, "Split", until="Saved.")
+    forms = project.letters().groupby("letter")["file"].agg(lambda names: {n[2] for n in names})
+    assert sorted(map(sorted, forms[["s", "ſ"]])) == [["m"], ["o"]]
+
+
+def test_a_classroom_import_is_refused_past_its_limit_before_any_image_is_read():
+    listing = list_files({f"a/{number}.png": b"" for number in range(MAX_VISITOR_LETTERS + 1)})
+    with pytest.raises(InputError, match="a classroom takes 20,000"):
+        importing._read(listing, {}, None, True, lambda *_: pytest.fail("It began to read"))

@@ -1,0 +1,1 @@
+"""What tests and benchmarks share: simulated material, scoring and a served app."""

@@ -1,0 +1,1 @@
+"""The scripts that make every trained asset and fitted constant."""
