@@ -148,7 +148,8 @@ class Cut:
 
     `line` counts the page's lines from 1, and `position` the letters of that line from 1.
     `confidence` runs from 0 to 1. `untouched` is the box as it is on the photograph, and `crop`
-    has the neighbouring strokes faded. `marks` holds the combining marks written on the letter.
+    has the neighbouring strokes faded. Both are upright: they have been given `turns` quarter
+    turns, as by `numpy.rot90`. `marks` holds the combining marks written on the letter.
     """
 
     letter: str
@@ -161,6 +162,7 @@ class Cut:
     marks: str = ""
     layer: Layer = "main"
     labelled_by: LabelledBy = ""
+    turns: int = 0
 
     @property
     def doubtful(self) -> bool:
@@ -170,9 +172,14 @@ class Cut:
 
 @dataclass(frozen=True, eq=False)
 class PageHarvest:
-    """What came of one page: its cuts, its lines in its own pixels, and what was left out."""
+    """What came of one page: its cuts, its lines in its own pixels, and what was left out.
+
+    `size` is the photograph's (width, height), or None if it could not be read. A page with no
+    cuts has one `skipped` entry, which says why, and keeps whatever lines are known.
+    """
 
     page: Page
     cuts: tuple[Cut, ...] = ()
     lines: tuple[Line, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    size: tuple[int, int] | None = None

@@ -60,9 +60,8 @@ def cut_outlines(pixels: Pixels, line: Line, number: int, negative: bool) -> lis
             keep[:, max(0, round(stop - box.x + margin / 2)) :] = 0
             confidence = 1.0 if len(signs) == 1 else 0.6
             crop = fade(untouched, keep, negative)
-            cuts.append(
-                Cut(sign.base, box, confidence, number, position, crop, untouched, sign.marks)
-            )
+            origin = sign.marks, line.layer, line.labelled_by
+            cuts.append(Cut(sign.base, box, confidence, number, position, crop, untouched, *origin))
     return cuts
 
 

@@ -121,4 +121,5 @@ def _aligned_cuts(
                 crop = fade(untouched, strip_mask(at.strip, owner, index, box), page.negative)
                 confidence = round(float(at.confidence[index]), 3)
                 place = each.number, each.positions[index]
-                yield Cut(sign.base, box, confidence, *place, crop, untouched, sign.marks)
+                origin = each.line.layer, each.line.labelled_by
+                yield Cut(sign.base, box, confidence, *place, crop, untouched, sign.marks, *origin)

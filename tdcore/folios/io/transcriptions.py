@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from xml.etree.ElementTree import Element, ParseError
 
@@ -11,10 +11,23 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from tdcore.errors import InputError
-from tdcore.folios.layout import Glyph, Layout, Line, Points, rectangle
+from tdcore.folios.layout import Glyph, Layer, Layout, Line, Points, rectangle
 from tdcore.limits import MAX_XML_BYTES
 
 _FAR = 1e7  # no page reaches this far, in any unit
+_DEEPEST = 100  # nor are its zones nested so deep
+
+# The types of SegmOnto, PAGE and Transkribus. Whatever else is added to a page, such as a folio
+# number or a stamp, goes with the glosses.
+_LAYERS: tuple[tuple[Layer, str], ...] = (
+    (
+        "gloss",
+        "margin|interlin|gloss|commentary|correction|footnote|endnote|footer|numbering|pagenumber"
+        "|quiremark|signature|catchword|stamp|seal|artefact",
+    ),
+    ("initial", "dropcap|initial"),
+    ("heading", "heading|header|rubric|title|caption"),
+)
 
 
 class NotATranscriptionError(InputError):
@@ -96,16 +109,25 @@ def _around(polygons: list[Points]) -> Points:
     return rectangle(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
 
 
-def _inheriting(page: Element, attribute: str) -> Iterator[tuple[Element, str]]:
-    """Each TextLine, with the nearest value of an attribute on it or on what holds it."""
-    stack = [(page, "")]
+def _text_lines(page: Element) -> Iterator[tuple[Element, ...]]:
+    """Each TextLine, followed by what holds it, from the nearest outwards."""
+    stack: list[tuple[Element, ...]] = [(page,)]
     while stack:
-        element, value = stack.pop()
-        value = element.get(attribute, value)
-        if element.tag == "TextLine":
-            yield element, value
-        else:
-            stack.extend((child, value) for child in reversed(element))
+        path = stack.pop()
+        if path[0].tag == "TextLine":
+            yield path
+        elif len(path) < _DEEPEST:
+            stack.extend((child, *path) for child in reversed(path[0]))
+
+
+def _inherited(path: tuple[Element, ...], attribute: str) -> str:
+    return next((value for element in path if (value := element.get(attribute))), "")
+
+
+def _layer(types: Iterable[str]) -> Layer:
+    """The layer of a line, from its own type and those of its zones. SegmOnto subtypes count."""
+    words = " ".join(re.sub(r"[-_ ]", "", name.casefold()) for name in types)
+    return next((layer for layer, pattern in _LAYERS if re.search(pattern, words)), "main")
 
 
 def _alto_layout(root: Element, page: Element) -> Layout:
@@ -116,7 +138,8 @@ def _alto_layout(root: Element, page: Element) -> Layout:
             f"The ALTO file measures in {unit} but gives no WIDTH and HEIGHT for the page, "
             "so its lines cannot be placed on the photograph."
         )
-    lines = tuple(_alto_line(*found) for found in _inheriting(page, "BASEDIRECTION"))
+    labels = {tag.get("ID", ""): tag.get("LABEL", "") for tag in root.iterfind("Tags/*")}
+    lines = tuple(_alto_line(path, labels) for path in _text_lines(page))
     name = root.findtext("Description/sourceImageInformation/fileName", "")
     return Layout(lines, size, name.strip())
 
@@ -130,7 +153,8 @@ def _alto_outline(element: Element) -> Points:
     return rectangle(*box) if box else polygon
 
 
-def _alto_line(element: Element, direction: str) -> Line:
+def _alto_line(path: tuple[Element, ...], labels: dict[str, str]) -> Line:
+    element = path[0]
     strings = element.findall("String")
     glyphs = tuple(
         Glyph(_tidy(glyph.get("CONTENT", "")), _alto_outline(glyph))
@@ -141,11 +165,13 @@ def _alto_line(element: Element, direction: str) -> Line:
     polygon = _alto_outline(element) or _around([_alto_outline(string) for string in strings])
     # Before ALTO 4.2 BASELINE is one height, which adds nothing to the box and reads as no points.
     baseline = _points(element.get("BASELINE"))
-    return Line(_tidy(text), polygon, baseline, glyphs, direction == "rtl")
+    layer = _layer(labels.get(tag, "") for each in path for tag in each.get("TAGREFS", "").split())
+    leftward = _inherited(path, "BASEDIRECTION") == "rtl"
+    return Line(_tidy(text), polygon, baseline, glyphs, leftward, layer)
 
 
 def _page_layout(page: Element) -> Layout:
-    lines = tuple(_page_line(*found) for found in _inheriting(page, "readingDirection"))
+    lines = tuple(map(_page_line, _text_lines(page)))
     size = _size(page, "imageWidth", "imageHeight")
     return Layout(lines, size, page.get("imageFilename", "").strip())
 
@@ -167,7 +193,15 @@ def _page_text(element: Element) -> str:
     return _tidy(main.findtext("Unicode") or main.findtext("PlainText") or "")
 
 
-def _page_line(element: Element, direction: str) -> Line:
+def _custom(element: Element, name: str) -> list[dict[str, str]]:
+    """The properties of each tag of a name in Transkribus's `custom="name {key:value;} …"`."""
+    bodies = re.findall(rf"\b{name}\s*\{{([^{{}}]*)\}}", element.get("custom", ""))
+    pairs = ([part.partition(":") for part in body.split(";")] for body in bodies)
+    return [{key.strip(): value.strip() for key, _, value in each} for each in pairs]
+
+
+def _page_line(path: tuple[Element, ...]) -> Line:
+    element = path[0]
     words = element.findall("Word")
     glyphs = tuple(
         Glyph(_page_text(glyph), _page_points(glyph)) for glyph in element.iterfind("Word/Glyph")
@@ -177,4 +211,7 @@ def _page_line(element: Element, direction: str) -> Line:
     )
     polygon = _page_points(element) or _around([_page_points(word) for word in words])
     baseline = _page_points(element, "Baseline")
-    return Line(_tidy(text), polygon, baseline, glyphs, direction == "right-to-left")
+    types = [zone.get("type", "") for zone in path[:-1]]
+    types += [tag.get("type", "") for zone in path for tag in _custom(zone, "structure")]
+    leftward = _inherited(path, "readingDirection") == "right-to-left"
+    return Line(_tidy(text), polygon, baseline, glyphs, leftward, _layer(types))

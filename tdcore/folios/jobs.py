@@ -1,0 +1,102 @@
+"""Work on pages as independent joblib jobs, with results in order and memory that stays level."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Generic, TypeVar
+
+from joblib import Parallel, cpu_count, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
+from threadpoolctl import threadpool_limits
+
+from tdcore.errors import InputError
+from tdcore.folios.layout import Page
+from tdcore.progress import Progress, silent
+
+T = TypeVar("T")
+
+_MOST_WORKERS = 8  # unless `parallel_config` asks for more: each holds a decoded photograph
+_FEWEST_FOR_PROCESSES = 4  # fewer pages are done before a process has started
+_BATCH_PAGES, _BATCH_BYTES = 8, 64 * 1024**2  # for each worker
+
+
+@dataclass(frozen=True)
+class _Read(Generic[T]):
+    """Stands in for one of a page's readers: gives what that gave, or fails as that failed."""
+
+    value: T | None = None
+    fault: str = ""
+
+    def __call__(self) -> T:
+        if self.value is None:
+            raise InputError(self.fault)
+        return self.value
+
+
+def _read(reader: Callable[[], T]) -> _Read[T]:
+    try:
+        return _Read(reader())
+    except (InputError, OSError) as error:
+        return _Read(fault=str(error))
+
+
+def _in_memory(page: Page) -> tuple[Page, int]:
+    """The page with its files read, so that it can go to another process, and its size in bytes."""
+    image = _read(page.read_image)
+    layout, text = page.read_layout and _read(page.read_layout), page.read_text
+    read = replace(page, read_image=image, read_layout=layout, read_text=text and _read(text))
+    return read, len(image.value or b"")
+
+
+def map_pages(
+    work: Callable[[Page], T], pages: Sequence[Page], progress: Progress = silent
+) -> Iterator[tuple[Page, T]]:
+    """Each page, in order, with what `work` makes of it. `parallel_config` says where it runs.
+
+    A page's files are read once, in the calling thread, and the page that comes back holds them.
+    Pages go out in batches, since joblib does not wait for a slow caller, and each batch is read
+    while the one before it is worked on.
+    """
+    if not pages:
+        return
+    progress(0.0, f"Cutting {pages[0].title}")
+    asked = get_active_backend()[1] or min(cpu_count(), _MOST_WORKERS)
+    workers = effective_n_jobs(asked) if len(pages) > 1 else 1
+    unread = map(_in_memory, pages)
+    ahead: list[tuple[Page, int]] = []
+
+    def read_ahead(count: int) -> None:
+        for _ in range(min(count, _BATCH_PAGES * workers - len(ahead))):
+            if sum(size for _, size in ahead) < _BATCH_BYTES * workers or len(ahead) < workers:
+                ahead.extend(filter(None, [next(unread, None)]))
+
+    parallel = Parallel(
+        workers,
+        return_as="generator",
+        prefer="threads" if len(pages) < _FEWEST_FOR_PROCESSES else "processes",
+        batch_size=1,
+        pre_dispatch=workers + 1,
+        max_nbytes=None,
+    )
+    done, stopped = 0, False
+    # The products are small, and BLAS threads only get in their way.
+    with threadpool_limits(1), parallel:
+        read_ahead(2 * workers)
+        while batch := [page for page, _ in ahead]:
+            ahead.clear()
+            wanted = takewhile(lambda _: not stopped, batch)  # noqa: B023 (set when the caller stops)
+            results = parallel(delayed(work)(page) for page in wanted)
+            try:
+                for page in batch:
+                    read_ahead(_BATCH_PAGES // 2)
+                    yield page, next(results)
+                    done += 1
+                    if done < len(pages):
+                        progress(done / len(pages), f"Cutting {pages[done].title}")
+            finally:
+                # Jobs under way are let finish: to abort them would kill the processes, which
+                # other threads of a server may be using.
+                stopped = True
+                for _ in results:
+                    pass
+                stopped = False
