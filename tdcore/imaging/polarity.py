@@ -1,7 +1,8 @@
 """Telling light ink on a dark ground (a negative) from dark ink on a light one.
 
-Darkness says nothing: papyrus is dark, and heavy ink fills a tight crop. What tells is the rim of
-the crop, which is mostly ground. One crop's rim can mislead, so a document's crops vote together.
+Darkness says nothing: papyrus is dark, and heavy ink fills a tight crop. On a page, edges crowd
+where the ink is. A single letter shows too little ground for that, so its rim stands for the
+ground; and since one rim can mislead, a document's crops vote together.
 """
 
 import cv2
@@ -21,10 +22,39 @@ _TINTED = 10
 _REFERENCES, _BATCH = 2000, 4096
 
 
+def to_grey(pixels: Pixels) -> Pixels:
+    """A picture in greys."""
+    if pixels.ndim == 2:
+        return pixels
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+
+
+def is_negative(pixels: Pixels, letter_width: float | None = None) -> bool:
+    """Whether the writing on a page is lighter than its ground, as on a microfilm negative.
+
+    It is if places with many edges are lighter than those around them. That holds however heavy
+    the strokes are and whichever way the lines run. Letters are taken to be an eightieth of the
+    longer side wide, unless `letter_width` says otherwise.
+    """
+    letter_width = letter_width or max(pixels.shape[:2]) / 80
+    step = max(1, round(letter_width / 12))
+    grey = to_grey(np.ascontiguousarray(pixels[::step, ::step]))
+    cell = min(max(1, round(letter_width / step / 4)), *grey.shape)
+    grey = grey[: len(grey) // cell * cell, : grey.shape[1] // cell * cell]
+    height, width = len(grey) // cell, grey.shape[1] // cell
+    agreement = np.full((height, width), 0.1, np.float32)  # the book's edges count for little
+    agreement[height // 6 : height - height // 6, width // 6 : width - width // 6] = 1
+    for image in (grey, cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))):
+        small = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32)
+        detail = cv2.blur(small, (3, 3)) - cv2.blur(small, (13, 13))
+        limit = 2 * np.abs(detail).mean()  # or the rim of a mount would outvote the writing
+        agreement *= detail.clip(-limit, limit)
+    return bool(agreement.sum() > 0.05 * np.abs(agreement).sum())
+
+
 def thumbnail(pixels: Pixels) -> Pixels:
     """A crop as the small flat grey square that the other functions judge."""
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
-    small = cv2.resize(grey, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(to_grey(pixels), (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
     return np.asarray(small, np.uint8).ravel()
 
 

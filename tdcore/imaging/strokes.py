@@ -1,7 +1,14 @@
-"""Stroke directions: how much edge runs each way in each part of a letter."""
+"""Stroke directions: how much edge runs each way in each part of a letter or a page.
 
+Every descriptor splits the gradient into direction planes, pools them, and takes a square root.
+A `StrokeGrid` does all three for letters. For strips and pages, `stroke_planes` does the first,
+and the caller pools in the shape that it needs.
+"""
+
+from dataclasses import dataclass
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from tdcore.arrays import Floats
@@ -41,6 +48,28 @@ def direction_planes(images: Floats, sigma: float, directions: int) -> Floats:
     return planes.reshape(count, directions, height, width)
 
 
+def stroke_planes(smooth: Floats, aperture: int, ink: Floats) -> Floats:
+    """(9, h, w): the gradient of a blurred (h, w) image in eight directions, and then `ink`.
+
+    The gradient, by a Sobel filter of `aperture` 1 or 3, is written as a step along an axis
+    (planes 0 to 3: right, down, left, up) plus one along a diagonal (4 to 7). No angle is needed.
+    """
+    planes = np.empty((9, *smooth.shape), np.float32)
+    sides, corners = planes[:4], planes[4:8]
+    scale = 0.25 if aperture == 3 else 1
+    for way, order in enumerate(((1, 0), (0, 1))):
+        slope = cv2.Sobel(smooth, cv2.CV_32F, *order, ksize=aperture, scale=scale)
+        np.subtract(np.maximum(slope, 0, out=sides[way]), slope, out=sides[way + 2])
+    for way in range(4):
+        np.minimum(sides[way], sides[way - 3], out=corners[way])
+    sides -= corners
+    sides[1:] -= corners[:3]
+    sides[0] -= corners[3]
+    corners *= np.float32(2**0.5)
+    planes[8] = ink
+    return planes
+
+
 def stroke_maps(
     images: Floats, sigma: float = 1.0, blur: float = 2.0, step: float = 4.0, directions: int = 8
 ) -> Floats:
@@ -67,9 +96,31 @@ def unit_rows(vectors: Floats) -> Floats:
     return vectors
 
 
-def stroke_directions(images: Floats, grid: int = 8, directions: int = 8) -> Floats:
-    """Unit-length features (n, d) of (n, h, w) images, on `grid` cells along the longer side."""
-    side = max(images.shape[1:])
-    step = max(side / grid, 2.0)
-    maps = stroke_maps(images, max(side / 32, 0.6), step / 2, step, directions)
-    return unit_rows(maps.reshape(len(images), -1))
+@dataclass(frozen=True)
+class StrokeGrid:
+    """A descriptor of letters: `directions` planes, pooled on cells `step` pixels apart.
+
+    `sigma` is the width of the derivative, in pixels. With `fade`, outer cells count for less,
+    since that is where neighbouring letters intrude.
+    """
+
+    sigma: float
+    step: float
+    directions: int
+    fade: bool = False
+
+    def describe(self, images: Floats) -> Floats:
+        """Unit-length features (n, rows * columns * directions) of (n, h, w) images."""
+        maps = stroke_maps(images, self.sigma, self.step / 2, self.step, self.directions)
+        if self.fade:
+            down, across = (np.linspace(-0.78, 0.78, n, dtype=np.float32) for n in maps.shape[1:3])
+            maps *= np.exp(-0.5 * (down[:, None, None] ** 2 + across[:, None] ** 2))
+        return unit_rows(maps.reshape(len(maps), -1))
+
+
+def stroke_directions(
+    images: Floats, grid: int = 8, directions: int = 8, fade: bool = False
+) -> Floats:
+    """Describe (n, h, w) images of any size on about `grid` x `grid` cells."""
+    side = (images.shape[1] * images.shape[2]) ** 0.5
+    return StrokeGrid(max(side / 32, 0.6), max(side / grid, 2.0), directions, fade).describe(images)

@@ -7,7 +7,7 @@ import numpy as np
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.imaging.ink import resize_images
 from tdcore.imaging.moments import align, unalign
-from tdcore.imaging.strokes import stroke_maps, unit_rows
+from tdcore.imaging.strokes import StrokeGrid
 from tdcore.imaging.tangents import orthonormalise, simard_tangents
 from tdcore.imaging.virtual import distort
 from tdcore.models.base import DistanceClassifier, Step
@@ -19,6 +19,7 @@ from tdcore.models.training.tuning import held_out_loss, tuning_split
 RIDGES = (0.03, 0.1, 0.3, 1.0)
 """Ridges to try. The first is the fallback."""
 
+_STROKES = StrokeGrid(sigma=0.75, step=3.0, directions=12)
 _SHAPE = (24, 24)
 _DIMENSIONS = 128
 _FEWEST_SAMPLED = 300
@@ -47,18 +48,13 @@ def _framed(X: Floats, aligned: bool) -> Floats:
     return align(X, _SHAPE) if enlarging else resize_images(align(X, X.shape[1:]), _SHAPE)
 
 
-def _strokes(images: Floats) -> Floats:
-    maps = stroke_maps(images, sigma=0.75, blur=1.5, step=3.0, directions=12)
-    return unit_rows(maps.reshape(len(images), -1))
-
-
 def _basis(images: Floats, strokes: Floats) -> Floats:
     """The leading directions (d, dimensions) of a sample of the images' stroke directions."""
     sample = strokes[:: 1 + len(strokes) // 4000]
     if len(sample) < _FEWEST_SAMPLED:
         # A few letters span so little that a query's tangents could explain all of it away.
         copies = np.resize(images, (_FEWEST_SAMPLED - len(sample), *_SHAPE))
-        sample = np.vstack([sample, _strokes(distort(copies, np.random.default_rng(0)))])
+        sample = np.vstack([sample, _STROKES.describe(distort(copies, np.random.default_rng(0)))])
     return principal_tangents(sample - sample.mean(axis=0), _DIMENSIONS).T
 
 
@@ -66,10 +62,10 @@ def _describe(images: Floats, basis: Floats) -> tuple[Floats, Floats]:
     """Stroke directions (n, d), and Simard's tangents carried there by central differences."""
     moves = (_STEPS * simard_tangents(images, 0.7)).reshape(len(images), -1, *_SHAPE)
     ahead, behind = (
-        _strokes((images[:, None] + move).reshape(-1, *_SHAPE)) for move in (moves, -moves)
+        _STROKES.describe((images[:, None] + move).reshape(-1, *_SHAPE)) for move in (moves, -moves)
     )
     tangents = ((ahead - behind) @ basis).reshape(len(images), len(_STEPS), -1)
-    return _strokes(images) @ basis, orthonormalise(tangents)
+    return _STROKES.describe(images) @ basis, orthonormalise(tangents)
 
 
 def _neighbourhood(
@@ -116,7 +112,7 @@ class LocalTangentClassifier(DistanceClassifier):
         order = np.argsort(codes, kind="stable")
         yield Step(0.7, "Measuring stroke directions")
         images = _framed(X[order], self.aligned_)
-        strokes = _strokes(images)
+        strokes = _STROKES.describe(images)
         self.basis_ = _basis(images, strokes)
         self.points_, self.codes_ = strokes @ self.basis_, codes[order]
         self.images_ = images.astype(np.float16)
@@ -136,7 +132,7 @@ class LocalTangentClassifier(DistanceClassifier):
         for done, aligned in enumerate(framings):
             yield Step(0.7 * done / len(framings), "Choosing the alignment and the ridge")
             known, images = _framed(X[kept], aligned), _framed(X[held], aligned)
-            strokes = _strokes(known)
+            strokes = _STROKES.describe(known)
             basis = _basis(known, strokes)
             tried = self._hull_distances(images, basis, strokes @ basis, codes[kept], ridges)
             for ridge, distances in zip(ridges, tried, strict=True):

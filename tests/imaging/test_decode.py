@@ -2,6 +2,7 @@ import io
 import struct
 import zlib
 
+import imagecodecs
 import numpy as np
 import pillow_heif
 import pytest
@@ -12,7 +13,7 @@ from PIL import Image, ImageDraw
 
 from tdcore.errors import InputError
 from tdcore.imaging import decode
-from tdcore.imaging.decode import decode_image, encode_png
+from tdcore.imaging.decode import count_pages, decode_image, encode_png
 
 pillow_heif.register_heif_opener()
 
@@ -69,6 +70,23 @@ FILES = {
     "float with NaN": lambda: tiff(with_hole()),
     "double": lambda: tiff(deep(0.14, 0.8, np.float64)),
     "float colour": lambda: tiff(np.dstack([deep(0.14, 0.8, np.float32)] * 3), photometric="rgb"),
+    "float colour, LZW": lambda: tiff(
+        np.dstack([deep(0.14, 0.8, np.float32)] * 3), photometric="rgb", compression="lzw"
+    ),
+    "planes apart": lambda: tiff(
+        np.array([deep(150, 820, np.uint16)] * 3), photometric="rgb", planarconfig="separate"
+    ),
+    "16-bit CMYK": lambda: tiff(
+        np.dstack([deep(0, 0, np.uint16)] * 3 + [deep(60000, 9000, np.uint16)]),
+        photometric="separated",
+    ),
+    "10-bit colour PNG": lambda: imagecodecs.png_encode(np.dstack([deep(150, 820, np.uint16)] * 3)),
+    "16-bit alpha": lambda: imagecodecs.png_encode(
+        np.dstack([deep(0, 0, np.uint16), deep(65535, 0, np.uint16)])
+    ),
+    "16-bit keyed out": lambda: saved(
+        Image.fromarray(deep(17000, 0, np.uint16)), "PNG", transparency=0
+    ),
     "ink in alpha": lambda: saved(in_alpha("RGBA"), "PNG"),
     "grey in alpha": lambda: saved(in_alpha("LA"), "PNG"),
     "black keyed out": lambda: saved(Image.fromarray(deep(35, 0, np.uint8)), "PNG", transparency=0),
@@ -189,10 +207,40 @@ def test_a_damaged_file_gives_a_picture_or_a_message(kind, place, value):
 
 
 @pytest.mark.parametrize("bits", [10, 12, 14, 16])
-@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize("compression", [None, "zlib", "lzw"])
 def test_deep_colour_keeps_all_its_tones(bits, compression):
     tones = np.random.default_rng(0).integers(30, 220, (20, 30, 3))
     stream = io.BytesIO()
     samples = (tones * ((2**bits - 1) / 255)).round().astype(np.uint16)
     tifffile.imwrite(stream, samples, photometric="rgb", compression=compression)
     assert np.abs(decode_image(stream.getvalue()) - tones).max() <= 1
+
+
+def book(dtype):
+    stream = io.BytesIO()
+    with tifffile.TiffWriter(stream) as writer:
+        for page in range(3):
+            writer.write(np.zeros((8, 6), np.uint8), subfiletype=1)
+            writer.write(np.full((40 + page, 30), np.iinfo(dtype).max // 5 * page, dtype))
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_pages_of_a_tiff_are_counted_and_read_without_its_thumbnails(dtype):
+    assert count_pages(book(dtype)) == 3
+    assert [len(decode_image(book(dtype), page=page)) for page in range(3)] == [40, 41, 42]
+    assert count_pages(FILES["GIF"]()) == 1
+
+
+def test_a_tiff_that_breaks_off_names_its_lost_page():
+    data = book(np.uint8)
+    with tifffile.TiffFile(io.BytesIO(data)) as whole:
+        cut = data[: whole.pages[4].offset]
+    assert count_pages(cut) == 3
+    with pytest.raises(InputError, match="truncated"):
+        decode_image(cut, page=2)
+
+
+def test_a_deep_tiff_is_turned_upright():
+    samples = np.rot90(deep(9000, 52000, np.uint16))
+    assert_is_the_letter(decode_image(tiff(samples, extratags=[(274, "H", 1, 6)])))

@@ -4,8 +4,15 @@ from PIL import Image, ImageDraw
 
 from tdcore.corpus.datasets import load_dataset
 from tdcore.corpus.io.reader import read_corpus
-from tdcore.imaging.decode import encode_png
-from tdcore.imaging.polarity import find_negatives, negative_evidence, thumbnail, warmth
+from tdcore.imaging.decode import decode_image, encode_png
+from tdcore.imaging.polarity import (
+    find_negatives,
+    is_negative,
+    negative_evidence,
+    thumbnail,
+    to_grey,
+    warmth,
+)
 
 
 def thumbnails(corpus):
@@ -73,3 +80,18 @@ def test_tight_crops_that_are_mostly_ink_stay_as_they_are():
     small = np.array([thumbnail(crop) for crop in crops])
     assert not find_negatives(small, np.full(len(small), "A"))[0].any()
     assert not find_negatives(small, np.arange(len(small)))[0].any()
+
+
+def test_a_page_and_its_negative_are_told_apart_on_any_mount_and_on_its_side(data_folder):
+    photographs = sorted(data_folder.glob("latin-pages/**/*.jpg"))
+    assert photographs
+    for photograph in photographs[::4]:
+        page = to_grey(decode_image(photograph, 1000))
+        for shown in (page, page.T, np.pad(page, 200), np.pad(page, 200, constant_values=255)):
+            assert not is_negative(shown)
+            assert is_negative(255 - shown)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 900), (300, 200, 3)])
+def test_a_blank_is_no_negative(shape):
+    assert not is_negative(np.full(shape, 30, np.uint8))

@@ -30,6 +30,7 @@ SYNONYMS = {
     "height": "height",
     "confidence": "confidence",
     "status": "status",
+    "layer": "layer",
     "untouched": "untouched",
     "negative": "negative",
     "labelled_by": "labelled by",

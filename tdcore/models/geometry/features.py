@@ -8,7 +8,7 @@ from tdcore.arrays import Floats
 from tdcore.errors import InputError
 from tdcore.imaging.filters import smooth
 from tdcore.imaging.moments import align
-from tdcore.imaging.strokes import stroke_maps, unit_rows
+from tdcore.imaging.strokes import stroke_directions
 from tdcore.imaging.tangents import orthonormal_tangents, orthonormalise
 from tdcore.imaging.virtual import distort, warp
 from tdcore.models.geometry import drawing
@@ -49,26 +49,16 @@ class PixelSpace:
         return drawing.pixel_pictures(centroid, tangents, drawing.spreads(points, tangents))
 
 
-def _windowed_strokes(images: Floats, grid: int, directions: int) -> Floats:
-    """Stroke directions on about grid x grid cells, fading outwards, where neighbours intrude."""
-    side = (images.shape[1] * images.shape[2]) ** 0.5
-    step = max(side / grid, 2.0)
-    maps = stroke_maps(images, max(side / 32, 0.6), step / 2, step, directions)
-    down, across = (np.linspace(-0.78, 0.78, cells, dtype=np.float32) for cells in maps.shape[1:3])
-    maps *= np.exp(-0.5 * (down[:, None, None] ** 2 + across[:, None] ** 2))
-    return unit_rows(maps.reshape(len(maps), -1))
-
-
 def _strokes(images: Floats) -> Floats:
     """Stroke directions of the letter as it stands, and centred, upright and of one size.
 
     The first keeps what the crop's frame says of a letter; the second is free of a careless frame.
     Last comes the log of the width over the height of all that is inked.
     """
-    aligned = _windowed_strokes(np.maximum(align(images, (21, 21)), 0), 7, 8)
+    aligned = stroke_directions(np.maximum(align(images, (21, 21)), 0), 7, 8, fade=True)
     inked = images > 0.002
     proportions = np.log((inked.any(axis=1).sum(axis=1) + 1) / (inked.any(axis=2).sum(axis=1) + 1))
-    parts = [_windowed_strokes(images, 8, 12), 0.5 * aligned, 0.5 * proportions[:, None]]
+    parts = [stroke_directions(images, 8, 12, fade=True), 0.5 * aligned, 0.5 * proportions[:, None]]
     return np.hstack(parts, dtype=np.float32)
 
 
