@@ -1,27 +1,66 @@
-"""Where a crop that is shown came from, so that it can be checked."""
+"""Where a crop or a manuscript that is shown came from, so that it can be checked and credited."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from tdcore.arrays import Ints
 from tdcore.corpus.letters import Corpus
+
+_IMAGE_SUFFIX = re.compile(r"(?i)\.(jpe?g|png|tiff?|webp|jp2|bmp|gif)$")
+
+
+def _texts(table: pd.DataFrame, column: str) -> pd.Series:
+    """A column that only some corpora have, as text."""
+    values = table[column] if column in table else pd.Series("", table.index)
+    return values.astype(object).fillna("").astype(str)
+
+
+def _folios(table: pd.DataFrame) -> pd.Series:
+    """The library's name for each letter's folio, or failing that its photograph's."""
+    named = _texts(table, "folio")
+    return named.where(named != "", table["page"].str.replace(_IMAGE_SUFFIX, "", regex=True))
 
 
 class Origin(NamedTuple):
-    """A crop's corpus, document and file, and whether its place on a folio is known."""
+    """A crop's corpus, document and file, whether its box is known, and its folio and line."""
 
     corpus: str
     document: str
     file: str
     on_folio: bool
+    folio: str = ""
+    line: str = ""
 
     @classmethod
     def of(cls, corpus: Corpus, row: int) -> "Origin":
         """The origin of the crop in this row."""
-        document, file, page, x = (
-            corpus.table[column].iat[row] for column in ("document", "file", "page", "x")
-        )
-        return cls(corpus.name, document, file, page != "" and not np.isnan(x))
+
+        def text(column: str) -> str:
+            value = corpus.table[column].array[row] if column in corpus.table else ""
+            return "" if pd.isna(value) else str(value)
+
+        folio = text("folio") or _IMAGE_SUFFIX.sub("", text("page"))
+        line = text("line").removesuffix(".0")
+        on_folio = bool(text("page") and text("x"))
+        return cls(corpus.name, text("document"), text("file"), on_folio, folio, line)
+
+    @property
+    def place(self) -> str:
+        """Such as "22r, line 4"; empty if neither is known."""
+        return ", ".join(filter(None, (self.folio, self.line and f"line {self.line}")))
 
     def __str__(self) -> str:
-        return " · ".join(filter(None, (self.document, self.file)))
+        return " · ".join(filter(None, (self.document, self.place, self.file)))
+
+
+def manuscript_sources(corpus: Corpus, rows: Ints | None = None) -> pd.DataFrame:
+    """The shelfmark, folios, rights, credit and source of each manuscript among these rows."""
+    table = corpus.table if rows is None else corpus.table.iloc[np.unique(rows)]
+    facts = pd.DataFrame({name: _texts(table, name) for name in ("rights", "credit", "source")})
+    facts.insert(0, "folios", _folios(table))
+    shelfmarks = table["document"].where(table["document"] != "", corpus.name).rename("shelfmark")
+    listed = facts.groupby(shelfmarks).agg(lambda texts: ", ".join(filter(None, texts.unique())))
+    return listed.reset_index()

@@ -17,6 +17,7 @@ from tdcore.analysis.paleography.grouping import Grouping, group_letters
 from tdcore.corpus.letters import Corpus
 from tdcore.figures.paleography import alphabets
 from tdcore.figures.paleography.kinship import map_figure, tree_figure
+from tdcore.figures.paleography.printing import alphabet_pdf
 from tdcore.progress import Progress
 
 T = TypeVar("T")
@@ -58,14 +59,14 @@ def alphabet(corpus: Corpus, grouping: Grouping, groups: list[str]) -> None:
     )
     button.download_button(
         "To print (A4 PDF)",
-        lambda: alphabets.alphabet_pdf(table),
+        lambda: alphabet_pdf(table),
         "comparative-alphabet.pdf",
         "application/pdf",
         on_click="ignore",
         type="primary",
         icon=":material/print:",
     )
-    sheets = alphabets.group_sheets(table)
+    sheets = alphabets.even_shares(table.groups)
     sheet = sheets[0]
     if len(sheets) > 1:
         with st.container(horizontal=True, vertical_alignment="center"):

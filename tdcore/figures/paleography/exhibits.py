@@ -47,7 +47,7 @@ def _exhibit_cells(evidence: Evidence, letter: str) -> list[Cell]:
         for image in (exhibit.model, exhibit.rival)
     )
     return [
-        Cell([crop_tile(query, exhibit.row)], width=130),
+        Cell([crop_tile(query, exhibit.row, named=True)], width=130),
         Cell([Tile(marked_picture(query.images[exhibit.row], exhibit.marks))], width=170),
         Cell(model, width=160),
         Cell([crop_tile(evidence.reference.corpus, row, named=True) for row in exhibit.nearest]),

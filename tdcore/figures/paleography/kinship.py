@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import leaves_list
 
 from tdcore.analysis.paleography.comparison.kinship import Kinship
-from tdcore.figures.paleography.plates import shortened
+from tdcore.figures.paleography.names import shortened_apart
 from tdcore.figures.style import INK, MUTED, RULE, SERIES, new_figure
 
 _MARKERS = "osD^vP*X<>ph"
@@ -27,10 +27,10 @@ def map_figure(kinship: Kinship, groups: Sequence[str]) -> Figure:
         own = places[places["group"] == group]
         handles.append(axes.scatter(own["x"], own["y"], 38, colour, marker=marker, linewidths=0))
     if len(places) <= _NAMED_POINTS:
-        for name, x, y in places[["document", "x", "y"]].itertuples(index=False):
-            label = shortened(name, 22)
+        labels = shortened_apart(places["document"], 22)
+        for label, x, y in zip(labels, places["x"], places["y"], strict=True):
             axes.annotate(label, (x, y), (0, 6), textcoords="offset points", ha="center", size=9)
-    names = [shortened(group, 24) for group in groups]
+    names = shortened_apart(groups, 24)
     figure.legend(handles, names, loc="outside upper left", ncols=3, fontsize=10, handletextpad=0)
     axes.set(xticks=[], yticks=[], xlabel="Chief difference in letter shapes", ylabel="The next")
     axes.margins(0.12)
@@ -54,10 +54,9 @@ def tree_figure(kinship: Kinship, groups: Sequence[str]) -> Figure:
         if support >= 0.5 and not root:
             axes.text(depth, heights[-1], f" {100 * support:.0f}", size=8, va="bottom")
     leaves, colours = kinship.leaves.iloc[order], dict(zip(groups, cycle(SERIES)))
-    names = [
-        shortened(name, 26) + ("" if group in (name, "") else f", {shortened(group, 20)}")
-        for name, group in zip(leaves["document"], leaves["group"], strict=True)
-    ]
+    own_groups = leaves["group"].where(leaves["group"] != leaves["document"], "")
+    parts = shortened_apart(leaves["document"], 26), shortened_apart(own_groups, 20)
+    names = [", ".join(filter(None, pair)) for pair in zip(*parts, strict=True)]
     axes.set_yticks(range(count), names, size=9, color=INK)
     dots = [colours.get(group, RULE) for group in leaves["group"]]
     axes.scatter(np.zeros(count), range(count), 22, dots, zorder=3, clip_on=False)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from tdcore.arrays import Ints, Pixels
 from tdcore.corpus.letters import Corpus
 from tdcore.figures.origins import Origin
+from tdcore.figures.paleography.names import shortened, shortened_apart
 from tdcore.figures.pictures import fitted
 from tdcore.figures.style import INK, MUTED, RULE, new_figure
 
@@ -23,7 +24,7 @@ _CHARACTER_WIDTH = 0.47
 
 
 class Tile(NamedTuple):
-    """One picture, with its origin if it is a real crop."""
+    """One picture, with its origin if it is a real crop. A caption may have several lines."""
 
     picture: Pixels
     origin: Origin | None = None
@@ -31,19 +32,21 @@ class Tile(NamedTuple):
 
 
 def crop_tile(corpus: Corpus, row: int, size: int = CELL, named: bool = False) -> Tile:
-    """A crop as it was photographed, if `named` with its document beneath it."""
+    """A crop as it was photographed; if `named`, with its document, folio and line beneath it."""
     origin = Origin.of(corpus, row)
-    return Tile(fitted(corpus.crop(row), size), origin, origin.document if named else "")
+    lines = (origin.document, origin.folio, origin.line and f"line {origin.line}") if named else ()
+    return Tile(fitted(corpus.crop(row), size), origin, "\n".join(filter(None, lines)))
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """Tiles, so many `across`, in a place at least `width` wide. With none it is visibly empty."""
+    """Tiles, so many `across`, in a place at least `width` by `height`. With none, a dash."""
 
     tiles: Sequence[Tile]
     note: str = ""
     width: int = CELL
     across: int = 8
+    height: int = CELL
 
     def boxes(self) -> Ints:
         """Each tile's (left, top, right, bottom) within the cell."""
@@ -59,8 +62,8 @@ class Cell:
     def size(self) -> tuple[int, int]:
         """The width and height that it needs."""
         right, bottom = self.boxes()[:, 2:].max(axis=0, initial=0)
-        captioned = any(tile.caption for tile in self.tiles)
-        return max(right, self.width), max(bottom + _CAPTION * captioned, CELL)
+        lines = max((len(tile.caption.splitlines()) for tile in self.tiles), default=0)
+        return max(right, self.width), max(bottom + _CAPTION * lines, self.height)
 
 
 class Words(NamedTuple):
@@ -101,15 +104,13 @@ class Plate:
         return figure
 
 
-def shortened(text: str, length: int) -> str:
-    """Text of at most this length. The end is kept, as shelfmarks differ there."""
-    half = (length - 1) // 2
-    return text if len(text) <= length else f"{text[:half]}…{text[-half:]}"
+def _characters(width: float, size: float) -> int:
+    return max(6, int(width / (size * _CHARACTER_WIDTH)))
 
 
 def _lines(x: float, y: float, text: str, size: float, width: float, anchor: str) -> list[Words]:
     """Text wrapped to a width, in about three lines at most, centred on the height `y`."""
-    characters = max(6, int(width / (size * _CHARACTER_WIDTH)))
+    characters = _characters(width, size)
     lines = textwrap.wrap(shortened(text, 3 * characters - 4), characters)
     heights = y + 1.2 * size * (np.arange(len(lines)) - (len(lines) - 1) / 2)
     return [Words(x, at, line, size, anchor) for at, line in zip(heights, lines, strict=True)]
@@ -129,31 +130,43 @@ def lay_out(
     `remarks`, one for each row, go in that padding.
     """
     sizes = np.array([[cell.size() for cell in row] for row in cells]) + _GAP
-    widths, height = sizes[..., 0].max(axis=0), sizes[..., 1].max()
+    widths, heights = sizes[..., 0].max(axis=0), sizes[..., 1].max(axis=1)
     lefts = margin + np.cumsum([0, *widths])
     span = max(lefts[-1], least_width)
     size = min(span / 60, 26.0)
+    rooms = [3 * _characters(width, size) - 4 for width in widths]
+    names = {room: shortened_apart(columns, room) for room in set(rooms)}
     headings = [
-        _lines(left + width / 2, 0, name, size, width, "center")
-        for name, left, width in zip(columns, lefts, widths, strict=False)
+        _lines(left + width / 2, 0, names[room][place], size, width, "center")
+        for place, (left, width, room) in enumerate(zip(lefts, widths, rooms, strict=False))
     ]
     top = round((max(map(len, headings)) + 0.6) * 1.2 * size)
-    rules = top + height * np.arange(len(cells) + 1)
+    rules = top + np.cumsum([0, *heights])
     words = [line._replace(y=line.y + top / 2) for heading in headings for line in heading]
     plate = Plate(np.full((rules[-1] + 2, span, 3), 255, np.uint8), words, rules, [])
-    for row, (heading, small), y in zip(cells, rows, rules, strict=False):
-        large, middle = shortened(heading, 12), y + height / 2
+    captions, larges = _short_captions(cells), shortened_apart((row[0] for row in rows), 12)
+    for row, large, (_, small), y, height in zip(cells, larges, rows, rules, heights, strict=False):
+        middle = y + height / 2
         fit = min(2 * size, margin / _CHARACTER_WIDTH / (len(large) + 2))
         words.append(Words(margin / 2, middle - size * bool(small), large, fit))
         words += _lines(margin / 2, middle + size, small, 0.85 * size, margin, "center")
         for cell, left, width in zip(row, lefts, widths, strict=False):
-            _place(plate, cell, np.array([left, y, left + width, y + height]), size)
-    for remark, y in zip(remarks, rules, strict=False):
+            _place(plate, cell, np.array([left, y, left + width, y + height]), size, captions)
+    for remark, y, height in zip(remarks, rules, heights, strict=False):
         words += _lines(lefts[-1] + 8, y + height / 2, remark, size, span - lefts[-1], "left")
     return plate
 
 
-def _place(plate: Plate, cell: Cell, place: Ints, size: float) -> None:
+def _short_captions(cells: Sequence[Sequence[Cell]]) -> dict[str, str]:
+    """Each line of a caption, as it fits beneath the narrowest picture that has one."""
+    tiles = [tile for row in cells for cell in row for tile in cell.tiles if tile.caption]
+    lines = list(dict.fromkeys(line for tile in tiles for line in tile.caption.splitlines()))
+    width = min((tile.picture.shape[1] for tile in tiles), default=CELL)
+    room = int(width / (0.55 * _CAPTION))  # shelfmarks have many capitals
+    return dict(zip(lines, shortened_apart(lines, room), strict=True))
+
+
+def _place(plate: Plate, cell: Cell, place: Ints, size: float, captions: dict[str, str]) -> None:
     x0, y0, x1, y1 = place
     if not cell.tiles:
         plate.words.append(Words((x0 + x1) / 2, (y0 + y1) / 2, "—", size, colour=MUTED))
@@ -167,7 +180,6 @@ def _place(plate: Plate, cell: Cell, place: Ints, size: float) -> None:
         plate.picture[top:bottom, left:right] = tile.picture
         if tile.origin:
             plate.crops.append((box, tile.origin))
-        if tile.caption:
-            name = shortened(tile.caption, int((right - left) / (0.57 * _CAPTION)))  # many capitals
-            at = (left + right) / 2, bottom + 0.75 * _CAPTION
-            plate.words.append(Words(*at, name, _CAPTION, colour=MUTED))
+        for number, line in enumerate(tile.caption.splitlines()):
+            at = (left + right) / 2, bottom + (number + 0.75) * _CAPTION
+            plate.words.append(Words(*at, captions[line], _CAPTION, colour=MUTED))

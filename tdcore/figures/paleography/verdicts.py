@@ -12,7 +12,7 @@ from tdcore.analysis.paleography.dating.answers import DateAnswer, Dater
 from tdcore.analysis.paleography.trust import Answer, Trust
 from tdcore.analysis.paleography.years import year_text
 from tdcore.figures.paleography.captions import signed
-from tdcore.figures.paleography.plates import shortened
+from tdcore.figures.paleography.names import shortened, shortened_apart
 from tdcore.figures.style import ACCENT, BLUE, INK, MUTED, RULE, new_figure
 
 _HALF = (5.0, 2.9)
@@ -33,6 +33,7 @@ def _new_axes(characters: int = 8, lines: float = 0) -> tuple[Figure, Axes]:
 
 def _name_nearest(axes: Axes, names: pd.Series, years: pd.Series, heights: pd.Series) -> None:
     """Name the nearest documents, passing over any whose name would cover another."""
+    labels = shortened_apart(names, 24)
     across = (years - years.min()) / max(np.ptp(years), 1)
     up, named = heights / max(np.ptp(heights), 1e-9), list[int]()
     for place in range(len(names) if len(names) <= _NAMED else 3):
@@ -42,7 +43,7 @@ def _name_nearest(axes: Axes, names: pd.Series, years: pd.Series, heights: pd.Se
             named.append(place)
             early = across[place] < 0.5
             axes.annotate(
-                shortened(names[place], 24),
+                labels[place],
                 (years[place], heights[place]),
                 (5 if early else -5, 3),
                 textcoords="offset points",
@@ -101,7 +102,7 @@ def _strangeness_figure(strangeness: float, limit: float) -> Figure:
 
 def _ranking_figure(answer: HandAnswer) -> Figure:
     best = answer.ranking.head(_RANKED)
-    names = [shortened(hand, 20) for hand in best["hand"]]
+    names = shortened_apart(best["hand"], 24)
     figure, axes = _new_axes(max(map(len, names)) + 2)
     colours = [ACCENT if hand == answer.match else "#b5ab9c" for hand in best["hand"]]
     axes.barh(range(len(best)), best["score"], 0.7, color=colours)
@@ -121,7 +122,7 @@ def contributions_figure(answer: Answer) -> Figure:
     assert evidence is not None
     table = evidence.by_letter
     shown = table.loc[table["contribution"].abs().nlargest(_MOST_BARS).index].sort_index()
-    names, values = [shortened(name, 9) for name in shown["letter"]], list(shown["contribution"])
+    names, values = shortened_apart(shown["letter"], 9), list(shown["contribution"])
     if len(shown) < len(table):
         names, values = [*names, "…"], [*values, table["contribution"].sum() - sum(values)]
     longest = max(map(len, names))

@@ -11,7 +11,8 @@ from tdcore.analysis.paleography.comparison.contrasts import (
 )
 from tdcore.analysis.paleography.comparison.kinship import document_kinship, supported_tree
 from tdcore.analysis.paleography.grouping import group_letters, possible_groupings
-from tdcore.figures.paleography.alphabets import alphabet_pdf, alphabet_plate
+from tdcore.figures.paleography.alphabets import alphabet_plate
+from tdcore.figures.paleography.printing import alphabet_pdf
 from tdcore.imaging.filters import smooth
 from tdcore.imaging.virtual import shift_images, warp
 

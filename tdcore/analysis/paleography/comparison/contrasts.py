@@ -67,6 +67,7 @@ class LetterContrast:
 class Contrast:
     """The letters of two groups, the most telling first. `held_out` names the unit of testing."""
 
+    corpus: Corpus
     first: str
     second: str
     held_out: str
@@ -136,7 +137,7 @@ def contrast_groups(
         found.append(LetterContrast(str(letter), *forms, float(accuracy), float(separation)))
     # One more right and one more wrong keep a lucky handful from heading the list.
     found.sort(key=lambda one: (-_tempered(one), -one.separation))
-    return Contrast(first, second, held_out, found)
+    return Contrast(corpus, first, second, held_out, found)
 
 
 def _tempered(one: LetterContrast) -> float:
