@@ -51,6 +51,8 @@ class Line:
     """A line of writing. It needs a polygon (a `rectangle` will do) or a baseline, or both.
 
     `text` is in reading order. Hebrew and Arabic are read from the right without being marked.
+    `turns` quarter turns, as by `numpy.rot90`, bring the writing upright. Where the line's own
+    points run at right angles to that, they are believed instead.
     """
 
     text: str = ""
@@ -60,6 +62,7 @@ class Line:
     right_to_left: bool = False
     layer: Layer = "main"
     labelled_by: LabelledBy = ""
+    turns: int = 0
 
     def moved(self, move: Callable[[float, float], tuple[float, float]]) -> "Line":
         """The same line with each of its points moved."""

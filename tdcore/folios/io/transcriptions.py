@@ -3,7 +3,9 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from io import BytesIO
 from xml.etree.ElementTree import Element, ParseError
 
@@ -15,19 +17,17 @@ from tdcore.folios.layout import Glyph, Layer, Layout, Line, Points, rectangle
 from tdcore.limits import MAX_XML_BYTES
 
 _FAR = 1e7  # no page reaches this far, in any unit
-_DEEPEST = 100  # nor are its zones nested so deep
 
 # The types of SegmOnto, PAGE and Transkribus. Whatever else is added to a page, such as a folio
 # number or a stamp, goes with the glosses.
-_LAYERS: tuple[tuple[Layer, str], ...] = (
-    (
-        "gloss",
+_LAYERS: dict[Layer, str] = {
+    "gloss": (
         "margin|interlin|gloss|commentary|correction|footnote|endnote|footer|numbering|pagenumber"
-        "|quiremark|signature|catchword|stamp|seal|artefact",
+        "|quiremark|signature|catchword|stamp|seal|artefact"
     ),
-    ("initial", "dropcap|initial"),
-    ("heading", "heading|header|rubric|title|caption"),
-)
+    "initial": "dropcap|initial",
+    "heading": "heading|header|rubric|title|caption",
+}
 
 
 class NotATranscriptionError(InputError):
@@ -109,25 +109,29 @@ def _around(polygons: list[Points]) -> Points:
     return rectangle(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
 
 
-def _text_lines(page: Element) -> Iterator[tuple[Element, ...]]:
-    """Each TextLine, followed by what holds it, from the nearest outwards."""
-    stack: list[tuple[Element, ...]] = [(page,)]
+def _text_lines(
+    page: Element, inherit: Callable[[Element, Line], Line]
+) -> Iterator[tuple[Element, Line]]:
+    """Each TextLine, with an empty line that has what it and its zones say of it."""
+    stack = [(page, Line())]
     while stack:
-        path = stack.pop()
-        if path[0].tag == "TextLine":
-            yield path
-        elif len(path) < _DEEPEST:
-            stack.extend((child, *path) for child in reversed(path[0]))
+        element, outer = stack.pop()
+        line = inherit(element, outer)
+        if element.tag == "TextLine":
+            yield element, line
+        else:
+            stack.extend((child, line) for child in reversed(element))
 
 
-def _inherited(path: tuple[Element, ...], attribute: str) -> str:
-    return next((value for element in path if (value := element.get(attribute))), "")
+def _layer(types: Iterable[str], outer: Layer) -> Layer:
+    """The layer that some types name, within a zone of the `outer` layer."""
+    words = " ".join(re.sub(r"[-_ ]", "", name.casefold()) for name in (*types, outer))
+    return next((layer for layer, pattern in _LAYERS.items() if re.search(pattern, words)), "main")
 
 
-def _layer(types: Iterable[str]) -> Layer:
-    """The layer of a line, from its own type and those of its zones. SegmOnto subtypes count."""
-    words = " ".join(re.sub(r"[-_ ]", "", name.casefold()) for name in types)
-    return next((layer for layer, pattern in _LAYERS if re.search(pattern, words)), "main")
+def _turns(degrees: list[float], outer: int) -> int:
+    """Quarter turns that right a zone whose writing is turned so far anticlockwise."""
+    return round(-degrees[0] / 90) % 4 if degrees else outer
 
 
 def _alto_layout(root: Element, page: Element) -> Layout:
@@ -139,7 +143,7 @@ def _alto_layout(root: Element, page: Element) -> Layout:
             "so its lines cannot be placed on the photograph."
         )
     labels = {tag.get("ID", ""): tag.get("LABEL", "") for tag in root.iterfind("Tags/*")}
-    lines = tuple(_alto_line(path, labels) for path in _text_lines(page))
+    lines = tuple(_alto_line(*found) for found in _text_lines(page, partial(_alto_zone, labels)))
     name = root.findtext("Description/sourceImageInformation/fileName", "")
     return Layout(lines, size, name.strip())
 
@@ -153,8 +157,16 @@ def _alto_outline(element: Element) -> Points:
     return rectangle(*box) if box else polygon
 
 
-def _alto_line(path: tuple[Element, ...], labels: dict[str, str]) -> Line:
-    element = path[0]
+def _alto_zone(labels: dict[str, str], element: Element, outer: Line) -> Line:
+    direction = element.get("BASEDIRECTION")
+    return Line(
+        right_to_left=direction == "rtl" if direction else outer.right_to_left,
+        layer=_layer((labels.get(t, "") for t in element.get("TAGREFS", "").split()), outer.layer),
+        turns=_turns(_attributes(element, "ROTATION"), outer.turns),
+    )
+
+
+def _alto_line(element: Element, line: Line) -> Line:
     strings = element.findall("String")
     glyphs = tuple(
         Glyph(_tidy(glyph.get("CONTENT", "")), _alto_outline(glyph))
@@ -165,13 +177,11 @@ def _alto_line(path: tuple[Element, ...], labels: dict[str, str]) -> Line:
     polygon = _alto_outline(element) or _around([_alto_outline(string) for string in strings])
     # Before ALTO 4.2 BASELINE is one height, which adds nothing to the box and reads as no points.
     baseline = _points(element.get("BASELINE"))
-    layer = _layer(labels.get(tag, "") for each in path for tag in each.get("TAGREFS", "").split())
-    leftward = _inherited(path, "BASEDIRECTION") == "rtl"
-    return Line(_tidy(text), polygon, baseline, glyphs, leftward, layer)
+    return replace(line, text=_tidy(text), polygon=polygon, baseline=baseline, glyphs=glyphs)
 
 
 def _page_layout(page: Element) -> Layout:
-    lines = tuple(map(_page_line, _text_lines(page)))
+    lines = tuple(_page_line(*found) for found in _text_lines(page, _page_zone))
     size = _size(page, "imageWidth", "imageHeight")
     return Layout(lines, size, page.get("imageFilename", "").strip())
 
@@ -190,18 +200,46 @@ def _page_text(element: Element) -> str:
     if not readings:
         return ""
     main = min(readings, key=lambda reading: _attributes(reading, "index") or [math.inf])
-    return _tidy(main.findtext("Unicode") or main.findtext("PlainText") or "")
+    text = main.findtext("Unicode") or main.findtext("PlainText") or ""
+    return _tidy(_with_brackets(text, element))
 
 
 def _custom(element: Element, name: str) -> list[dict[str, str]]:
     """The properties of each tag of a name in Transkribus's `custom="name {key:value;} …"`."""
-    bodies = re.findall(rf"\b{name}\s*\{{([^{{}}]*)\}}", element.get("custom", ""))
+    bodies = re.findall(rf"\b{name} ?\{{([^{{}}]*)\}}", element.get("custom", ""))
     pairs = ([part.partition(":") for part in body.split(";")] for body in bodies)
     return [{key.strip(): value.strip() for key, _, value in each} for each in pairs]
 
 
-def _page_line(path: tuple[Element, ...]) -> Line:
-    element = path[0]
+def _with_brackets(text: str, element: Element) -> str:
+    """Put what Transkribus tags as supplied, or as a gap, in square brackets."""
+    spans = sorted(
+        (int(span[0]), int(span[0] + span[1]))
+        for tag in (*_custom(element, "supplied"), *_custom(element, "gap"))
+        if len(span := _numbers(f"{tag.get('offset')} {tag.get('length', 0)}")) == 2
+    )
+    parts, done = [], 0
+    for start, stop in spans:
+        if stop >= done and start <= len(text):
+            lost = re.sub(r"[\[\]]", "", text[max(start, done) : stop])
+            parts += [text[done : max(start, done)], f"[{lost or '...'}]"]
+            done = stop
+    return "".join([*parts, text[done:]])
+
+
+def _page_zone(element: Element, outer: Line) -> Line:
+    direction = element.get("readingDirection")
+    types = [tag.get("type", "") for tag in _custom(element, "structure")]
+    if element.tag.endswith("Region"):
+        types.append(element.get("type", ""))
+    return Line(
+        right_to_left=direction == "right-to-left" if direction else outer.right_to_left,
+        layer=_layer(types, outer.layer),
+        turns=_turns(_attributes(element, "orientation"), outer.turns),
+    )
+
+
+def _page_line(element: Element, line: Line) -> Line:
     words = element.findall("Word")
     glyphs = tuple(
         Glyph(_page_text(glyph), _page_points(glyph)) for glyph in element.iterfind("Word/Glyph")
@@ -211,7 +249,4 @@ def _page_line(path: tuple[Element, ...]) -> Line:
     )
     polygon = _page_points(element) or _around([_page_points(word) for word in words])
     baseline = _page_points(element, "Baseline")
-    types = [zone.get("type", "") for zone in path[:-1]]
-    types += [tag.get("type", "") for zone in path for tag in _custom(zone, "structure")]
-    leftward = _inherited(path, "readingDirection") == "right-to-left"
-    return Line(_tidy(text), polygon, baseline, glyphs, leftward, _layer(types))
+    return replace(line, text=_tidy(text), polygon=polygon, baseline=baseline, glyphs=glyphs)
