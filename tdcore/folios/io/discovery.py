@@ -2,18 +2,21 @@
 
 from codecs import BOM_BE, BOM_LE
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from tdcore.corpus.io.files import Entry, Source, portable_name
+from tdcore.corpus.io.files import Entry, portable_name
+from tdcore.corpus.io.files import Source as Files
 from tdcore.corpus.io.tables import IMAGE_NAME
 from tdcore.corpus.letters import Skipped
 from tdcore.errors import InputError
 from tdcore.folios.io.document_tables import FIELDS, DocumentTables
 from tdcore.folios.io.page_files import Name, PageFiles, gather_files, names_a_kind
 from tdcore.folios.io.transcriptions import NotATranscriptionError, check_xml_size, read_layout
-from tdcore.folios.layout import Layout, Page
+from tdcore.folios.layout import Layout, Line, Page, Source, rectangle
+from tdcore.imaging.decode import decode_image
 from tdcore.limits import MAX_PAGE_SIGNS
 
 
@@ -22,13 +25,15 @@ class Discovery:
     """Pages, document by document, and the hand, script and date that tables give.
 
     `documents` has what all of a document's pages agree on; `described` is by `Page.title`.
-    Uploads that lie in no folder have the document "".
+    Uploads that lie in no folder have the document "". `thumbnails` fetch small pictures, by
+    title, of pages that are not on this computer.
     """
 
     pages: tuple[Page, ...]
     documents: dict[str, dict[str, str]]
     described: dict[str, dict[str, str]]
     skipped: tuple[Skipped, ...]
+    thumbnails: dict[str, Callable[[], bytes]] = field(default_factory=dict)
 
 
 def _read_layout(entry: Entry) -> Layout:
@@ -46,8 +51,15 @@ def _read_text(entry: Entry) -> str:
         raise InputError("Its text file is not in Unicode. Save the text as UTF-8.") from None
 
 
+def _read_line(image: Entry, text: Entry) -> Layout:
+    """The layout of a picture of one line."""
+    height, width = decode_image(image.read()).shape[:2]
+    return Layout((Line(" ".join(_read_text(text).split()), rectangle(0, 0, width, height)),))
+
+
 def _stem(name: str) -> str:
-    return IMAGE_NAME.sub("", name).casefold()
+    """A name without its extension, or the `.bin` and `.nrm` that OCR tools put before it."""
+    return IMAGE_NAME.sub("", name).casefold().removesuffix(".bin").removesuffix(".nrm")
 
 
 def _is(name: Name, suffix: str) -> bool:
@@ -183,6 +195,20 @@ class _Search:
         if source in self.files.given:
             self.images.add(image)
 
+    def readers(self, image: Name) -> tuple[Callable[[], Layout] | None, Callable[[], str] | None]:
+        """What reads an image's layout, and what reads its plain text."""
+        source = self.paired.get(image)
+        if source is None:
+            return None, None
+        entry = self.entries[source]
+        if _is(source, ".xml"):
+            return partial(_read_layout, entry), None
+        if source.name.lower().endswith(".gt.txt"):
+            with suppress(InputError):  # the fault is named when the text is read again
+                if len(_read_text(entry).strip().splitlines()) == 1:
+                    return partial(_read_line, self.entries[image], entry), None
+        return None, partial(_read_text, entry)
+
     def folder_of(self, image: Name) -> Name:
         """The folder of the book that an image is from."""
         folder = image.parent
@@ -202,7 +228,7 @@ def _document_names(folders: set[Name]) -> Mapping[Name, str]:
     return names
 
 
-def discover_pages(source: Source) -> Discovery:
+def discover_pages(source: Files) -> Discovery:
     """Every photograph of a source, transcribed or not. No image is read yet."""
     files = gather_files(source)
     search = _Search(files)
@@ -216,21 +242,19 @@ def discover_pages(source: Source) -> Discovery:
     described, documents = {}, dict[str, dict[str, str]]()
     for image in sorted(search.images, key=lambda image: (image not in search.paired, image)):
         fields = tables.describe(image)
-        text = search.paired.get(image)
-        is_xml = text is not None and _is(text, ".xml")
         page = Page(
             image.name,
             fields.get("document", names[folders[image]]),
             search.entries[image].read,
-            partial(_read_layout, search.entries[text]) if text and is_xml else None,
-            partial(_read_text, search.entries[text]) if text and not is_xml else None,
+            *search.readers(image),
+            Source(folio=files.folios.get(image, "")),
         )
         if page.title in pages:
             reason = f"Another image is already the page {page.title}."
             search.skipped.append(Skipped(files.short(image), reason))
             continue
         pages[page.title] = page
-        described[page.title] = {field: fields[field] for field in FIELDS if field in fields}
+        described[page.title] = {name: fields[name] for name in FIELDS if name in fields}
         agreed = documents.setdefault(page.document, described[page.title])
         documents[page.document] = dict(agreed.items() & fields.items())
     ordered = sorted(pages.values(), key=lambda page: (page.document, page.name))

@@ -10,6 +10,8 @@ from pathlib import Path, PurePosixPath
 from tdcore.corpus.io.describing import TABLE
 from tdcore.corpus.io.files import Entry, Listing, Source, file_entry, list_files, portable_name
 from tdcore.corpus.letters import Skipped
+from tdcore.errors import InputError
+from tdcore.folios.io.volumes import leaves_of
 
 Name = PurePosixPath
 
@@ -45,16 +47,18 @@ def _files_in(folder: Path) -> Iterator[tuple[Name, Entry]]:
 
 @dataclass
 class PageFiles:
-    """Files by their whole path. A zip counts as a folder.
+    """Files by their whole path. A zip, a PDF and a TIFF of many pages count as folders.
 
     `tops` are the folders that were given, or in which a given file lies. `places` are the same
     folders on disk, for those that are there, and `loose` those from which single files were given.
+    `folios` has what a PDF or TIFF calls each of its pages.
     """
 
     given: dict[Name, Entry] = field(default_factory=dict)
     tops: set[Name] = field(default_factory=set)
     places: set[Path] = field(default_factory=set)
     loose: set[Path] = field(default_factory=set)
+    folios: dict[Name, str] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
 
     def add(self, listing: Listing, top: Name) -> None:
@@ -67,7 +71,20 @@ class PageFiles:
             if Name(name).name == TABLE
             for folder in ("letters/", "untouched/")
         )
-        self.given |= {top / n: e for n, e in listing.entries.items() if not n.startswith(crops)}
+        for name, entry in listing.entries.items():
+            if not name.startswith(crops):
+                try:
+                    self._add_file(top / name, entry)
+                except InputError as error:
+                    self.skipped.append(Skipped(name, str(error)))
+
+    def _add_file(self, name: Name, entry: Entry) -> None:
+        leaves = leaves_of(name, entry)
+        if not leaves:
+            self.given[name] = entry
+        for leaf in leaves:
+            self.given[name.with_suffix("") / leaf.name] = leaf.entry
+            self.folios[name.with_suffix("") / leaf.name] = leaf.folio
 
     def short(self, name: Name) -> str:
         """A file's path from the top folder, as a message gives it."""

@@ -1,0 +1,1 @@
+"""Books that libraries publish through IIIF. Others import `book`."""
