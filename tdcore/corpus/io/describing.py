@@ -17,7 +17,9 @@ from tdcore.corpus.io.matching import Mention, match_files
 from tdcore.corpus.io.tables import (
     IMAGE_NAME,
     TABLE_SUFFIXES,
+    CodePageError,
     Table,
+    check_encoding,
     check_table_size,
     clean_text,
     read_table,
@@ -46,6 +48,10 @@ class Description:
     notes: list[str] = field(default_factory=list)
 
 
+class AmbiguousTable(Skipped):
+    """A table that could be read if its code page were given."""
+
+
 def is_table(name: str) -> bool:
     """Whether a file's name says that it is a table."""
     return name.lower().endswith(TABLE_SUFFIXES)
@@ -59,17 +65,24 @@ def read_entry(entry: Entry, name: str, encoding: str | None = None) -> Table:
 
 def find_tables(listing: Listing, encoding: str | None = None) -> tuple[list[Table], list[Skipped]]:
     """The tables in a listing, and those that could not be read."""
+    check_encoding(encoding)
     tables, skipped = [], []
     for name in filter(is_table, listing.entries):
         try:
             tables.append(read_entry(listing.entries[name], name, encoding))
         except InputError as error:
-            skipped.append(Skipped(name, str(error)))
+            kind = AmbiguousTable if isinstance(error, CodePageError) else Skipped
+            skipped.append(kind(name, str(error)))
     # Excel gives tab-separated tables the same extension as notes and transcriptions.
     texts = [name for name in listing.entries if name.lower().endswith(".txt")]
     for name in sorted(texts, key=lambda name: name.count("/"))[:_TEXTS_TRIED]:
-        with suppress(InputError):
+        try:
             table = read_entry(listing.entries[name], name, encoding)
+        except CodePageError as error:  # it has our headers, or nothing would be in doubt
+            skipped.append(AmbiguousTable(name, str(error)))
+        except InputError:
+            continue
+        else:
             if "file" in table.columns and len(table.columns) > 1:
                 tables.append(table)
     return tables, skipped
@@ -285,7 +298,8 @@ def describe(
         for broken in unusable:
             # Folders can stand in for a broken table only if it was not meant to overrule them.
             if flat or _mentions(listing.entries[broken.file], pictures):
-                raise InputError(f"{broken.file}: {broken.reason}")
+                fault = CodePageError if isinstance(broken, AmbiguousTable) else InputError
+                raise fault(f"{broken.file}: {broken.reason}")
         rows = _from_folders(images, result)
     if len(rows) > MAX_ROWS:
         raise InputError(f"There are {len(rows):,} letters. The limit is {MAX_ROWS:,}.")

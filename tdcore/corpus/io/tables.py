@@ -1,5 +1,6 @@
 """Tables as spreadsheets save them, read as text; and CSV that is safe to open in one."""
 
+import codecs
 import csv
 import io
 import re
@@ -11,8 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
+from bs4.dammit import UnicodeDammit
 
 from tdcore.corpus.io.columns import recognise_columns
 from tdcore.errors import InputError
@@ -31,10 +32,6 @@ IMAGE_NAME = re.compile(
     r"\.(png|jpe?g|jp2|j2k|tiff?|webp|hei[cf]|avif|bmp|gif|p[bgp]m)$", re.IGNORECASE
 )
 
-
-_READABLE = ["utf_8", "utf_16", "cp1252"]
-_ACCENTED_WORD = re.compile("[A-Za-z][À-ÿ]|[À-ÿ][A-Za-z]")
-_FOREIGN_WORD = re.compile("[À-ÿ]{4}")  # no Western word has four accents in a row
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
 _FORMULA = re.compile(r"'*[=+\-@\t\r].", re.DOTALL)
@@ -44,17 +41,23 @@ _INVISIBLE = "\ufeff\u200b\u200e\u200f"
 _Rows = list[list[str]]
 
 
+class CodePageError(InputError):
+    """A table is not in Unicode, and only its user can say which code page it is in."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """A table's cells under its own headers, and which header holds each of our columns.
 
-    The index of `cells` is the row's number as a spreadsheet shows it.
+    The index of `cells` is the row's number as a spreadsheet shows it. `code_page` is empty for
+    Unicode.
     """
 
     name: str
     cells: pd.DataFrame
     columns: Mapping[str, str]
     notes: tuple[str, ...] = ()
+    code_page: str = ""
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -85,24 +88,22 @@ def _unguarded(cell: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def _text(data: bytes, encoding: str | None) -> tuple[str, str]:
-    allowed = [*_READABLE[:-1], encoding] if encoding else _READABLE
-    readings = charset_normalizer.from_bytes(data, cp_isolation=allowed, threshold=100)
-    # Its own ranking takes rare letters, such as ꝛ, for noise.
-    best = min(readings, key=lambda reading: allowed.index(reading.encoding), default=None)
-    if best is None or "\0" in str(best):
-        raise InputError(
-            "The file is not a table in Unicode or in the Western code page. "
-            "Save it as “CSV UTF-8” or as XLSX."
-        )
-    return str(best), best.encoding
+def check_encoding(encoding: str | None) -> None:
+    """Refuse a name that is not a code page's."""
+    try:
+        "a".encode(encoding or "ascii")
+    except (LookupError, ValueError) as error:
+        listed = ", ".join(ENCODINGS)
+        raise InputError(f"“{encoding}” is not a code page. Try one of {listed}.") from error
 
 
-def _may_not_be_western(table: Table, text: str) -> bool:
-    """Greek α, β and γ, or Cyrillic б, в and г, are saved as the same bytes as á, â and ã."""
-    labels = "".join(table.frame.get("letter", ()))
-    only_accents = not labels.isascii() and not re.search("[A-Za-z]", labels)
-    return bool(_FOREIGN_WORD.search(text) or (only_accents and not _ACCENTED_WORD.search(text)))
+def _is_western(table: Table) -> bool:
+    """Whether the names are in Latin letters: Greek α and Cyrillic б are saved as á is."""
+    for column in {"letter", "document", "hand"} & set(table.columns):
+        letters = "".join(filter(str.isalpha, "".join(table.frame[column].unique())))
+        if 3 * len(letters.encode("ascii", "ignore")) < len(letters):
+            return False
+    return True
 
 
 def _header_row(rows: _Rows) -> tuple[int, int]:
@@ -207,20 +208,25 @@ def _read(data: bytes, name: str, encoding: str | None) -> Table:
         if rows:
             rows[at] += [""] * (widest - len(rows[at]))
         return _tabulate(rows, name)
-    text, used = _text(data, encoding)
+    code_page = encoding or "cp1252"
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", code_page])
+    text, used = decoded.unicode_markup or "", codecs.lookup(decoded.original_encoding or "utf-8")
+    if "\0" in text:
+        raise InputError("The file is not a table of text. Save it as “CSV UTF-8” or as XLSX.")
     table = _tabulate(_delimited_rows(text), name)
-    if used not in ENCODINGS or text.isascii():
+    if used.name.startswith("utf") and not decoded.contains_replacement_characters:
         return table
-    if not encoding and _may_not_be_western(table, text):
-        raise InputError(
+    decodable = used.name == codecs.lookup(code_page).name
+    if table.columns and not (decodable and (encoding or _is_western(table))):
+        raise CodePageError(
             "The table is not in Unicode, and does not say which alphabet its code page holds. "
-            "Save it as “CSV UTF-8” or as XLSX."
+            "Save it as “CSV UTF-8” or as XLSX, or choose its code page (in a command: --encoding)."
         )
     note = (
-        f"{name or 'The table'} is not in Unicode and was read as {ENCODINGS[used]}. "
-        "If its letters look wrong, save it as “CSV UTF-8”."
+        f"{name or 'The table'} is not in Unicode and was read as "
+        f"{ENCODINGS.get(code_page, code_page)}. If its letters look wrong, save it as “CSV UTF-8”."
     )
-    return replace(table, notes=(note,))
+    return replace(table, notes=(note,), code_page=code_page)
 
 
 def _sheet_merit(rows: _Rows) -> tuple[bool, int]:
@@ -236,6 +242,7 @@ def check_table_size(size: int) -> None:
 
 def read_table(source: bytes | Path, name: str = "", encoding: str | None = None) -> Table:
     """Read CSV, TSV or XLSX by its content. Every cell is text, and stays as typed."""
+    check_encoding(encoding)
     if isinstance(source, Path):
         name = name or source.name
         try:

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdcore.corpus.io import tables, workbooks
-from tdcore.corpus.io.tables import clean_text, csv_bytes, read_table
+from tdcore.corpus.io.tables import CodePageError, clean_text, csv_bytes, read_table
 from tdcore.corpus.io.workbooks import workbook_bytes
 from tdcore.errors import InputError
 
@@ -86,9 +86,14 @@ def test_the_western_code_page_is_read_and_named(cells, copies):
 def test_another_code_page_is_never_guessed_but_can_be_given(encoding, cells):
     rows = [[f"{number}.png", cell] for number, cell in enumerate(cells)]
     data = text(header=["file", "letter"], rows=rows).encode(encoding)
-    with pytest.raises(InputError, match="code page"):
+    with pytest.raises(CodePageError, match="code page"):
         read_table(data)
     assert read_table(data, encoding=encoding).frame["letter"].tolist() == cells
+
+
+def test_a_name_that_is_no_code_page_is_refused():
+    with pytest.raises(InputError, match="not a code page"):
+        read_table(SAVED["plain"], encoding="klingon")
 
 
 def test_workbook_cells_are_read_as_excel_shows_them():
