@@ -1,6 +1,7 @@
 """A small app that uses each shared part, for test_parts.py."""
 
 import time
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.parts.runtime import frame, jobs, server
+from pages.parts.runtime.state import View, depends_on
 from pages.parts.widgets import corpora, sheet, show
 from pages.parts.widgets.text import escape
 from tdcore.errors import InputError
@@ -64,8 +66,44 @@ def mistake():
     jobs.compute("mistake", work, "Doomed work")
 
 
+@dataclass(frozen=True)
+class Controls:
+    size: int = 16
+    script: str = "Latin"
+    letter: str | None = depends_on("script")
+    without: tuple[str, ...] = depends_on("script", default=())
+    share: float | None = None
+    count: int = 3
+    bold: bool = False
+
+
+def controls():
+    view = View(Controls)
+    view.choose(st.radio, "Size", "size", (16, 8), format_func="{0} x {0}".format)
+    script = view.choose(st.segmented_control, "Script", "script", ("Latin", "Greek"))
+    alphabet = list("abc" if script == "Latin" else "αβγ")
+    count = view.enter(st.slider, "Count", "count", min_value=1, max_value=12)
+    counted = lambda letter: f"{letter}: {count}"  # noqa: E731
+    view.choose(st.selectbox, "Letter", "letter", alphabet, alphabet[1], counted)
+    view.choose_many(st.multiselect, "Without", "without", alphabet)
+    time.sleep(0.1)  # so that quick input cuts runs short
+    view.choose(st.select_slider, "Share", "share", (0.0, None, 0.5, 2.0))
+    view.enter(st.toggle, "Bold", "bold")
+    st.button("Count one", on_click=view.set, kwargs={"count": 1})
+    st.button("Fail", on_click=view.set, kwargs={"count": Unwritable()})
+    with frame.panel():
+        if count == 12:
+            raise InputError("Twelve is too many.")
+    st.text(view.state)
+
+
+class Unwritable:
+    def __str__(self):
+        raise InputError("That cannot be done.")
+
+
 def main():
-    frame.run({"": [st.Page(page) for page in (figures, letters, slow, mistake)]})
+    frame.run({"": [st.Page(page) for page in (figures, letters, slow, mistake, controls)]})
 
 
 app = st.App(

@@ -60,6 +60,21 @@ def test_no_link_opens_the_hosts_project_or_another_visitors(app, page, new_page
     assert stranger.request.get(f"{app.url}/fonts/..%2F..%2Fapp.py").status in (400, 403, 404)
 
 
+def test_a_download_opens_for_its_owner_alone(app, page, new_page):
+    stranger = app.open(new_page())
+    app.open(page)
+    make_project(folder_of(app, page) / "mine.tdproject", "my-secret")
+    for role, name in (("link", "Download my work"), ("button", "PNG")):
+        with page.expect_download() as download:
+            page.get_by_role(role, name=name).first.click()
+        assert download.value.path().stat().st_size > 1000
+        for other in (stranger, new_page()):
+            assert other.request.get(download.value.url).status == 403
+    picture = page.locator('img[src*="/media/"]').first
+    assert picture.evaluate("(image) => image.naturalWidth") > 0
+    assert not list((app.home / "cache").glob("download-*"))
+
+
 def test_a_visitor_is_warned_can_download_and_then_the_workspace_goes(tmp_path, page):
     with serve(tmp_path, *ON_LOOPBACK, "--expire", "0.5") as app:
         app.open(page)
@@ -73,7 +88,7 @@ def test_a_visitor_is_warned_can_download_and_then_the_workspace_goes(tmp_path, 
         leave_idle_until(15)
         expect(warning).to_contain_text("will be deleted within a minute")
         with page.expect_download() as download:
-            warning.get_by_role("button", name="Download my work").click()
+            warning.get_by_role("link", name="Download my work").click()
         warning.get_by_role("button", name="Keep working").click()
         expect(warning).to_have_count(0)
         with zipfile.ZipFile(download.value.path()) as bundle:

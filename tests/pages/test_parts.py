@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from tdcore.launch import CLASSROOM_MINUTES
 from tdcore.paths import app_folder
 from tests.support.serving import serve, settle
+from tests.support.views import check_back, check_view, shown
 from tests.support.visitor import Visitor
 
 
@@ -136,3 +137,37 @@ def test_a_late_poll_does_not_draw_over_the_cancelled_notice(app):
 def test_a_mistake_is_one_message(app, page):
     app.open(page, "/mistake")
     assert page.get_by_test_id("stMain").inner_text().strip() == "The label *a* is wrong."
+
+
+def test_a_view_survives_a_burst_a_copied_link_and_back(app, page, new_page):
+    check_view(app, page, new_page, "/controls", moves=12)
+
+
+def test_a_change_resets_what_depends_on_it_and_back_undoes_it(app, page):
+    app.open(page, "/controls?size=8+x+8&letter=c&without=a&without=b&share=0.5&bold=true")
+    state = "size=8, script='Latin', letter='c', without=('a', 'b'), share=0.5, count=3, bold=True"
+    assert f"Controls({state})" in shown(page)["text"]
+    check_back(page, page.get_by_role("button", name="Count one").click)
+    page.get_by_text("Greek").click()
+    expect(page.get_by_text("script='Greek', letter='β', without=(), share=0.5")).to_be_visible()
+    assert page.get_by_role("alert").count() == 0
+
+
+def test_a_link_that_names_something_unknown_says_so(app, page):
+    app.open(page, "/controls?letter=*z*&count=99&without=a&without=q&bold=perhaps")
+    assert page.get_by_role("alert").all_inner_texts() == [
+        "Count: there is no “99” here. This shows “3” instead.",
+        "Letter: there is no “*z*” here. This shows “b: 3” instead.",
+        "Without: there is no “q” here. This shows “a” instead.",
+        "Bold: there is no “perhaps” here. This shows “false” instead.",
+    ]
+    page.get_by_text("Bold", exact=True).click()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_an_error_in_a_panel_or_a_callback_leaves_the_menu_and_the_page(app, page):
+    app.open(page, "/controls?count=12")
+    page.get_by_role("button", name="Fail").click()
+    expect(page.get_by_role("alert")).to_have_text(["That cannot be done.", "Twelve is too many."])
+    expect(page.get_by_text("count=12")).to_be_visible()
+    expect(page.get_by_role("link", name="figures")).to_be_visible()

@@ -1,12 +1,14 @@
 """What a classroom visitor is told: that the workspace expires, and how to take the work home."""
 
-import io
 import math
 import zipfile
+from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
 from pages.parts.runtime import workspace
+from pages.parts.runtime.downloads import large_download
 from pages.parts.runtime.workspace import Workspace
 
 _WARNING_SECONDS = 15 * 60
@@ -20,7 +22,7 @@ def notice() -> None:
             f"Your workspace is private. It is deleted after {_minutes(workspace.lifetime())} "
             f"unused. You can upload {visitor.upload_bytes_left() // 1024**2} MB more."
         )
-        _download(visitor, key="workspace-download")
+        _download(visitor)
     st.fragment(_warning, run_every=workspace.seconds_between_checks())(visitor)
 
 
@@ -32,34 +34,24 @@ def _warning(visitor: Workspace) -> None:
     with st.container(key="expiry", horizontal=True, vertical_alignment="center"):
         if left:
             st.warning(f"Your workspace will be deleted within {_minutes(left)} unless you use it.")
-            _download(visitor, key="workspace-last-download")
+            _download(visitor)
         else:
             st.warning("Your workspace was unused for too long, and has been deleted.")
         if st.button("Keep working" if left else "Start afresh", type="primary"):
             st.rerun()
 
 
-def _download(visitor: Workspace, key: str) -> None:
-    st.download_button(
-        "Download my work",
-        lambda: archive(visitor),
-        "my-work.zip",
-        "application/zip",
-        key=key,
-        on_click="ignore",
-        icon=":material/download:",
-    )
+def _download(visitor: Workspace) -> None:
+    large_download("Download my work", partial(_write_archive, visitor), "my-work.zip")
 
 
-def archive(visitor: Workspace) -> bytes:
-    """A zip of the visitor's projects, each whole even if it is being written to."""
+def _write_archive(visitor: Workspace, target: Path) -> None:
+    """Zip the visitor's projects, each whole even if it is being written to."""
     from tdcore.project.file import Project
 
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as bundle:
+    with zipfile.ZipFile(target, "w") as bundle:
         for path in map(visitor.project_path, visitor.projects()):
             bundle.writestr(path.name, Project(path).to_bytes())
-    return file.getvalue()
 
 
 def _minutes(seconds: float) -> str:

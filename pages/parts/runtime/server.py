@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import re
 import secrets
 import sys
 from collections.abc import AsyncIterator
@@ -12,12 +13,12 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
-from starlette.routing import BaseRoute, Mount
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from pages.parts.runtime import frame, warming, workspace
+from pages.parts.runtime import downloads, frame, warming, workspace
 from tdcore.errors import InputError
 from tdcore.paths import assets_folder
 
@@ -25,20 +26,24 @@ from tdcore.paths import assets_folder
 _ONLY_THIS_HOST = (
     "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'self'"
 )
+_PAGE_PATH = re.compile(r"/\w*")
 _COOKIE_SECONDS = 30 * 24 * 3600
 
 
 def routes() -> list[BaseRoute]:
     """The addresses that the app serves besides Streamlit's own."""
-    return [Mount("/fonts", StaticFiles(directory=assets_folder() / "fonts"))]
+    return [
+        Mount("/fonts", StaticFiles(directory=assets_folder() / "fonts")),
+        Route(downloads.LARGE + "{token}", downloads.serve_large_file),
+    ]
 
 
 def middleware() -> list[Middleware]:
     """What every request passes through."""
-    return [Middleware(Door)]
+    return [Middleware(AccessMiddleware), Middleware(HistoryMiddleware)]
 
 
-class Door:
+class AccessMiddleware:
     """Turns away strangers, and gives each classroom visitor the cookie of a workspace."""
 
     def __init__(self, app: ASGIApp) -> None:
@@ -60,9 +65,35 @@ class Door:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 _add_headers(connection, MutableHeaders(scope=message))
+            elif message.get("bytes") and workspace.COOKIE in connection.cookies:
+                downloads.grant_media(connection, message["bytes"])
             await send(message)
 
         await self.app(scope, receive, send_with_headers)
+
+
+class HistoryMiddleware:
+    """Adds `history.js` to Streamlit's page. A component would run after the first address."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+        self.script = b"<script>%b</script>" % (assets_folder() / "history.js").read_bytes()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "GET" or not _PAGE_PATH.fullmatch(scope["path"]):
+            await self.app(scope, receive, send)
+            return
+
+        async def send_with_script(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                del MutableHeaders(scope=message)["content-length"]
+            elif not message.get("more_body"):
+                message["body"] = message.get("body", b"") + self.script
+            await send(message)
+
+        for name in ("accept-encoding", "if-none-match", "if-modified-since", "range"):
+            del MutableHeaders(scope=scope)[name]  # so that the page comes whole, and as text
+        await self.app(scope, receive, send_with_script)
 
 
 def admit(connection: HTTPConnection) -> None:
@@ -80,6 +111,8 @@ def admit(connection: HTTPConnection) -> None:
         if not size.isdecimal():
             raise InputError("An upload must state its size.")
         workspace.of_visitor(connection.cookies).admit_upload(int(size))
+    elif connection.scope.get("path", "").startswith((downloads.MEDIA, downloads.LARGE)):
+        downloads.check_owner(connection)
 
 
 def _add_headers(connection: HTTPConnection, headers: MutableHeaders) -> None:
@@ -110,5 +143,6 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 async def _sweep() -> None:
     while True:
-        await asyncio.to_thread(workspace.delete_expired)
+        for identity in await asyncio.to_thread(workspace.delete_expired):
+            downloads.forget(identity)
         await asyncio.sleep(workspace.seconds_between_checks())

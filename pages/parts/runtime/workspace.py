@@ -24,6 +24,7 @@ from tdcore.paths import cache_folder, projects_folder
 
 COOKIE = "scriptorium_visitor"
 
+_LOCAL = "local"
 _MAX_NAME_BYTES = 160
 _NO_FILE_NAME = re.compile(
     r'[\x00-\x1f<>:"/\\|?*]|^\.|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE
@@ -122,7 +123,7 @@ def lifetime() -> float:
 
 
 def is_classroom() -> bool:
-    """Whether the app was started with --classroom."""
+    """Whether the app was started with --classroom. If so, fetch no address for a visitor."""
     return lifetime() > 0
 
 
@@ -134,7 +135,7 @@ def seconds_between_checks() -> float:
 def current() -> Workspace:
     """The workspace of whoever is looking at the page. Call it from a page, not from a job."""
     if not is_classroom():
-        return Workspace("local", projects_folder())
+        return Workspace(_LOCAL, projects_folder())
     workspace = of_visitor(st.context.cookies)
     workspace.renew()
     return workspace
@@ -150,14 +151,22 @@ def of_visitor(cookies: Mapping[str, str]) -> Workspace:
     return Workspace(name, cache_folder() / "classroom" / name, classroom=True)
 
 
-def delete_expired() -> None:
-    """Delete each visitor's workspace that is past its deadline."""
+def identity(cookies: Mapping[str, str]) -> str:
+    """The id of the workspace that a request belongs to."""
+    return of_visitor(cookies).id if is_classroom() else _LOCAL
+
+
+def delete_expired() -> list[str]:
+    """Delete each visitor's workspace that is past its deadline, and return their ids."""
+    deleted = []
     for workspace in _visitors():
         # The folder's own time spares one that is being made this instant.
         with suppress(OSError):
             if not workspace.seconds_left() and time.time() - workspace.folder.stat().st_mtime > 1:
                 shutil.rmtree(workspace.folder)
                 del _uploaded[workspace.id]
+                deleted.append(workspace.id)
+    return deleted
 
 
 def _visitors() -> list[Workspace]:
