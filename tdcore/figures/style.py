@@ -28,7 +28,8 @@ DIVERGING = (BLUE, "#8fb4d1", "#ffffff", "#dc9a85", ACCENT)
 SEQUENTIAL = ("#ffffff", "#ecc9b5", "#cf7f63", ACCENT, "#4d130b")
 
 FONT = "Cardo"
-FONT_STACK = "Cardo, Georgia, serif"
+OTHER_SCRIPTS = ("Noto Sans Coptic", "Noto Sans Glagolitic")
+FONT_STACK = ", ".join((FONT, *OTHER_SCRIPTS, "Georgia", "serif"))
 
 
 def font_file() -> Path:
@@ -63,10 +64,11 @@ def set_up_matplotlib() -> None:
     from matplotlib import font_manager
     from matplotlib.rcsetup import cycler
 
-    font_manager.fontManager.addfont(font_file())
+    for path in font_file().parent.glob("*.ttf"):
+        font_manager.fontManager.addfont(path)
     mpl.rcParams.update(
         {
-            "font.family": [FONT, "DejaVu Sans"],
+            "font.family": [FONT, *OTHER_SCRIPTS, "DejaVu Sans"],
             "font.size": 11,
             "text.parse_math": False,
             "text.color": INK,

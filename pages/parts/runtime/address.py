@@ -56,6 +56,7 @@ class Address:
     """The parameters of the view that a tab shows."""
 
     page: str | None = None
+    view: Any = None
     parameters: Parameters = field(default_factory=dict)
     defaults: Parameters = field(default_factory=dict)
     """Each field of the page's state, in order. Empty until the page has opened its view."""
@@ -75,7 +76,7 @@ class Address:
         went_back = bool(context and context.is_history_navigation)
         is_echo = received == self.received or received in self.written
         if page != self.page:
-            self.page, self.defaults, self.controls = page, {}, {}
+            self.page, self.view, self.defaults, self.controls = page, None, {}, {}
             self.written.clear()
             is_echo = False
         self.read_controls()

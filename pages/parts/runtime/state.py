@@ -26,7 +26,7 @@ browser's history (`assets/history.js`).
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import field, fields
+from dataclasses import dataclass, field, fields
 from inspect import signature
 from types import NoneType, UnionType
 from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
@@ -67,6 +67,7 @@ class View(Generic[S]):
         self._defaults = {one.name: one.default for one in declared}
         self._tab.defaults = {name: as_texts(value) for name, value in self._defaults.items()}
         self._tab.causes = {one.name: one.metadata.get("causes", ()) for one in declared}
+        self._tab.view = self
         self._tab.write()
 
     @property
@@ -205,6 +206,17 @@ class View(Generic[S]):
             tab.controls_made += 1
             tab.controls[name] = Control(f"view-{name}-{tab.controls_made}", build, shown, texts)
         return tab.controls[name].key
+
+
+@dataclass(frozen=True)
+class _CorpusOnly:
+    corpus: str | None = None
+    query: str | None = None
+
+
+def current() -> View[Any]:
+    """The page's view, for a shared part. A page that has opened none keeps only its corpus."""
+    return address.current().view or View(_CorpusOnly)
 
 
 def _option(value: object) -> str:
