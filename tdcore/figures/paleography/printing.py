@@ -19,7 +19,7 @@ _SHEET_LETTERS = 26
 _SHEET_SHAPE = 1.36  # the height of the room for a plate, where its width is 1
 _LEAST_WIDTH = 1000  # pixels across a sheet, so that a few letters are not blown up
 _ROW_HEADINGS, _COLUMN_HEADINGS, _PITCH, _GAP = 90, 60, CELL + 4, 12
-_COUNT = 22
+_GUTTER, _COUNT = 44, 22  # between two groups, and beneath a cell for its count
 _LETTERS_NAMED = 80
 
 
@@ -62,7 +62,7 @@ def _cell_grid(letters: int, groups: int, most: int) -> tuple[int, int]:
 
 
 def _sheet_width(letters: int, groups: int, across: int, down: int) -> int:
-    width = _ROW_HEADINGS + groups * (across * _PITCH + _GAP)
+    width = _ROW_HEADINGS + groups * (across * _PITCH + _GUTTER)
     height = _COLUMN_HEADINGS + letters * (down * _PITCH + _GAP + _COUNT)
     return max(width, round(height / _SHEET_SHAPE), _LEAST_WIDTH)
 
