@@ -7,6 +7,7 @@ import math
 import shutil
 import sys
 import time
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,18 @@ if TYPE_CHECKING:
 
 _BAR_WIDTH = 20
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
+
+
+def add_selection(parser: ArgumentParser) -> None:
+    """The options that choose among a corpus's letters, for `open_corpus`."""
+    parser.add_argument(
+        "--layers",
+        nargs="+",
+        choices=("main", "gloss", "heading", "initial"),
+        default=("main",),
+        help="the parts of the page to use (default: the main text)",
+    )
+    parser.add_argument("--documents", nargs="+", metavar="NAME", help="use only these documents")
 
 
 @contextmanager

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tdcore.corpus.years import span_text, year_text
+
 CIRCA = 10
 """Years on either side of a date marked "c."."""
 
@@ -195,14 +197,9 @@ def parse_date(text: str) -> Years | None:
 def describe_years(first: float | None, last: float | None) -> str:
     """An interval in words that `parse_date` reads back. An open end is None or NaN."""
     start, end = (None if year is None or np.isnan(year) else int(year) for year in (first, last))
-    words = [f"{-year} BC" if year < 0 else str(year) for year in (start, end) if year]
-    if not words:
-        return ""
-    if len(words) == 1:
-        return f"after {words[0]}" if start else f"before {words[0]}"
-    if start and end and start < 0 < end:
-        words[1] = f"AD {end}"
-    return words[0] if start == end else " to ".join(words)
+    if start and end:
+        return span_text(start, end)
+    return f"after {year_text(start)}" if start else f"before {year_text(end)}" if end else ""
 
 
 def _interval(text: str, start: str, end: str) -> Years | None:

@@ -15,9 +15,18 @@ from tdcore.arrays import Floats, Labels, Pixels
 TEXT_COLUMNS = ("file", "letter", "document", "hand", "script", "region", "date", "page", "part")
 """Empty where unknown. `file` is unique. `date` is as typed. `part` is a data set's own split."""
 
+ORIGIN_COLUMNS = ("layer", "labelled_by", "folio", "rights", "credit", "source")
+"""More text: the part of the page that a letter is in, and where its library publishes the page."""
+
+LAYERS = ("main", "gloss", "heading", "initial")
+MAIN_TEXT = LAYERS[:1]
+
+INK_LEVELS = 127
+"""Steps from no ink to full ink that tell two letters apart, and in which a project keeps one."""
+
 NUMBER_COLUMNS = (
     *("date_from", "date_to"),
-    *("x", "y", "width", "height", "confidence"),
+    *("x", "y", "width", "height", "confidence", "line", "position"),
     *("aspect", "ground_tone", "ink_tone"),
 )
 """NaN where unknown. A letter is dated only if both ends of its date are known."""
@@ -26,12 +35,20 @@ NUMBER_COLUMNS = (
 def make_table(columns: Mapping[str, Any] | pd.DataFrame) -> pd.DataFrame:
     """Complete a corpus's table. Where there is no hand, the document is the hand."""
     table = pd.DataFrame(columns).reset_index(drop=True)
-    for name in TEXT_COLUMNS:
+    for name in (*TEXT_COLUMNS, *ORIGIN_COLUMNS):
         table[name] = table[name].fillna("").astype(str) if name in table else ""
     for name in NUMBER_COLUMNS:
-        table[name] = table[name].astype(float) if name in table else np.nan
+        numbers = pd.to_numeric(table[name], errors="coerce") if name in table else np.nan
+        table[name] = pd.Series(numbers, table.index, float)
+    layers = table["layer"].str.lower()
+    table["layer"] = layers.where(layers.isin(LAYERS), "main")
     table["hand"] = table["hand"].where(table["hand"] != "", table["document"])
     return table
+
+
+def ink_levels(images: Floats) -> Pixels:
+    """Normalised images in whole steps of ink."""
+    return np.asarray(images * INK_LEVELS + 0.5, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -71,9 +88,9 @@ class Corpus:
     @cached_property
     def fingerprints(self) -> Labels:
         """A hash of each normalised image: equal for the same crop given twice."""
-        return np.array(
-            [hashlib.sha1(image.tobytes()).hexdigest()[:20] for image in self.images], dtype=str
-        )
+        batches = np.array_split(self.images, len(self.images) // 1024 + 1)
+        levels = (image for batch in batches for image in ink_levels(batch))
+        return np.array([hashlib.sha1(image.tobytes()).hexdigest()[:20] for image in levels], str)
 
     @cached_property
     def digest(self) -> str:

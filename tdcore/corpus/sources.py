@@ -1,20 +1,38 @@
 """Opening whatever a command is given as a corpus."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
+
+import pandas as pd
 
 from tdcore.corpus.datasets import DATASETS, load_dataset
 from tdcore.corpus.io.describing import is_table
 from tdcore.corpus.io.files import list_files
 from tdcore.corpus.io.reader import read_corpus
-from tdcore.corpus.letters import Corpus
+from tdcore.corpus.letters import MAIN_TEXT, Corpus
 from tdcore.errors import InputError
 from tdcore.progress import Progress, silent
 from tdcore.project.file import Project, is_project
 
+_UNTIL = {"doubtful": " until they are accepted", "excluded": ""}
 
-def read_source(name_or_path: str | Path, progress: Progress = silent) -> Corpus:
+
+def read_source(
+    name_or_path: str | Path, progress: Progress = silent, documents: Collection[str] | None = None
+) -> Corpus:
     """Every letter of a data set, project, folder, zip, table or image, whatever its status."""
+    corpus = _read(name_or_path, progress, documents)
+    if documents is None:
+        return corpus
+    if unknown := set(documents) - set(corpus.table["document"].unique()):
+        raise InputError(f"“{name_or_path}” has no letters of a document “{min(unknown)}”.")
+    return corpus.take(corpus.table["document"].isin(documents))
+
+
+def _read(
+    name_or_path: str | Path, progress: Progress, documents: Collection[str] | None
+) -> Corpus:
     if isinstance(name_or_path, str) and name_or_path in DATASETS:
         corpus = load_dataset(name_or_path, progress)
         if Path(name_or_path).exists():
@@ -37,22 +55,21 @@ def read_source(name_or_path: str | Path, progress: Progress = silent) -> Corpus
     return read_corpus(path, progress)
 
 
-def accepted(corpus: Corpus) -> Corpus:
-    """The letters that models may see: neither doubtful nor excluded."""
-    if "status" not in corpus.table:
-        return corpus
-    status = corpus.column("status")
+def left_out(corpus: Corpus, layers: Collection[str] = MAIN_TEXT) -> pd.Series:
+    """For each letter, the status or the layer that keeps it from the models, or nothing."""
+    layer = corpus.table["layer"]
+    status = corpus.table.get("status", pd.Series("accepted", layer.index))
+    return status.where(status != "accepted", layer.mask(layer.isin(layers), ""))
+
+
+def accepted(corpus: Corpus, layers: Collection[str] = MAIN_TEXT) -> Corpus:
+    """The letters that models may see: in these layers, and neither doubtful nor excluded."""
+    reasons = left_out(corpus, layers)
     notes = [
-        f"{count:,} {words}."
-        for name, words in (
-            ("doubtful", "doubtful letters are left out until they are accepted"),
-            ("excluded", "excluded letters are left out"),
-        )
-        if (count := int((status == name).sum()))
+        f"{count:,} {name} letters are left out{_UNTIL.get(str(name), ' with their layer')}."
+        for name, count in reasons[reasons != ""].value_counts().sort_index().items()
     ]
-    if not notes:
-        return corpus
-    return replace(corpus.take(status == "accepted"), notes=(*corpus.notes, *notes))
+    return replace(corpus.take(reasons == ""), notes=(*corpus.notes, *notes)) if notes else corpus
 
 
 def require_letters(corpus: Corpus, source: str | Path) -> Corpus:
@@ -67,6 +84,15 @@ def require_letters(corpus: Corpus, source: str | Path) -> Corpus:
     )
 
 
-def open_corpus(name_or_path: str | Path, progress: Progress = silent) -> Corpus:
-    """The accepted letters of a data set, a project file, a folder, a zip or an image."""
-    return require_letters(accepted(read_source(name_or_path, progress)), name_or_path)
+def open_corpus(
+    name_or_path: str | Path,
+    progress: Progress = silent,
+    layers: Collection[str] = MAIN_TEXT,
+    documents: Collection[str] | None = None,
+) -> Corpus:
+    """The accepted letters of a data set, a project file, a folder, a zip or an image.
+
+    By default they are the main text of every document, without glosses, headings and initials.
+    """
+    corpus = read_source(name_or_path, progress, documents)
+    return require_letters(accepted(corpus, layers), name_or_path)

@@ -18,7 +18,7 @@ from tdcore.arrays import Pixels
 from tdcore.corpus.dates import Years, describe_years, parse_date
 from tdcore.corpus.io.reader import decode_crop
 from tdcore.corpus.io.tables import clean_text
-from tdcore.corpus.letters import NUMBER_COLUMNS
+from tdcore.corpus.letters import NUMBER_COLUMNS, ink_levels
 from tdcore.errors import InputError
 from tdcore.imaging.decode import decode_image, encode_compactly
 from tdcore.imaging.ink import INK_VERSION, NormalisedCrop, normalise_crop
@@ -105,7 +105,7 @@ def store_form(db: sqlite3.Connection, crop: str, negative: bool, form: Normalis
     """Cache a crop's normalised form, so that reopening decodes nothing."""
     image = np.asarray(form.image, "<f4").tobytes()
     measures = (float(form.aspect), float(form.ground_tone), float(form.ink_tone))
-    fingerprint = hashlib.sha1(image).hexdigest()[:20]
+    fingerprint = hashlib.sha1(ink_levels(form.image).tobytes()).hexdigest()[:20]
     db.execute(
         "INSERT OR REPLACE INTO forms VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (crop, int(negative), INK_VERSION, fingerprint, *measures, zlib.compress(image, 1)),

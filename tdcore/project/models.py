@@ -32,5 +32,7 @@ def trainable(corpus: Corpus) -> Bools:
 def training_digest(corpus: Corpus) -> str:
     """Changes with the images and labels of `trainable` letters, but not with a hand or a date."""
     rows = trainable(corpus)
-    pairs = zip(corpus.fingerprints[rows].tolist(), corpus.labels[rows].tolist(), strict=True)
+    images = (hashlib.sha1(corpus.images[row].tobytes()) for row in np.flatnonzero(rows))
+    names = (image.hexdigest()[:20] for image in images)
+    pairs = zip(names, corpus.labels[rows].tolist(), strict=True)
     return hashlib.sha256("\n".join(sorted(map("".join, pairs))).encode()).hexdigest()[:32]
