@@ -2,7 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
-from tdcore.commands.console import print_json, print_table, progress_bar, report_skipped
+from tdcore.commands.console import (
+    add_selection,
+    print_json,
+    print_table,
+    progress_bar,
+    report_skipped,
+)
+from tdcore.commands.table_options import add_encoding_option
 
 _LEFT_OUT = {
     "doubtful": "It is doubtful, and waits for review.",
@@ -14,16 +21,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "corpus", metavar="CORPUS", help="a data set's name, a project file, a folder or a zip"
     )
+    add_selection(parser)
+    add_encoding_option(parser)
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
 def run(args: Namespace) -> None:
     from tdcore.corpus.dates import describe_years
-    from tdcore.corpus.sources import accepted, read_source, require_letters
+    from tdcore.corpus.sources import accepted, left_out, read_source, require_letters
 
     with progress_bar() as progress:
-        everything = read_source(args.corpus, progress)
-    corpus = accepted(everything)
+        everything = read_source(args.corpus, progress, args.documents, args.encoding)
+    corpus = accepted(everything, args.layers)
     if not (len(everything) or everything.skipped):
         require_letters(corpus, args.corpus)
     table = corpus.table
@@ -38,12 +47,11 @@ def run(args: Namespace) -> None:
             )
             letter["date"] = [int(year) for year in ends] if known else None
         skipped = [{"file": each.file, "reason": each.reason} for each in corpus.skipped]
+        reasons = zip(everything.table["file"], left_out(everything, args.layers), strict=True)
         skipped += [
-            {"file": file, "reason": _LEFT_OUT[status]}
-            for file, status in zip(
-                everything.table["file"], everything.table.get("status", ()), strict=False
-            )
-            if status in _LEFT_OUT
+            {"file": file, "reason": _LEFT_OUT.get(reason, f"It is in the {reason} layer.")}
+            for file, reason in reasons
+            if reason
         ]
         print_json({"letters": letters, "skipped": skipped})
     elif len(corpus):

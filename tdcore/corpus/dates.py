@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tdcore.corpus.years import span_text, year_text
+from tdcore.corpus.years import year_text
 
 CIRCA = 10
 """Years on either side of a date marked "c."."""
 
 _LATEST, _EARLIEST = 2100, -4000
 _LONGEST_TEXT = 80
+_THOUSANDS = re.compile(r"^(-?[1-4])[,.'\s](\d{3})$")
 
 
 class Years(NamedTuple):
@@ -197,18 +198,24 @@ def parse_date(text: str) -> Years | None:
 def describe_years(first: float | None, last: float | None) -> str:
     """An interval in words that `parse_date` reads back. An open end is None or NaN."""
     start, end = (None if year is None or np.isnan(year) else int(year) for year in (first, last))
+    if start and end and start < 0 < end:
+        return f"{year_text(start)} to AD {end}"
     if start and end:
-        return span_text(start, end)
+        return " to ".join(map(year_text, dict.fromkeys((start, end))))
     return f"after {year_text(start)}" if start else f"before {year_text(end)}" if end else ""
 
 
-def _interval(text: str, start: str, end: str) -> Years | None:
-    if not start and not end:
-        return parse_date(text)
-    first, last = (parse_date(cell) if cell else Years(None, None) for cell in (start, end))
+def _from_columns(start: str, end: str) -> Years | None:
+    """The years in `date_from` and `date_to`, where a spreadsheet may have shown 1150 as 1,150."""
+    cells = (_THOUSANDS.sub(r"\1\2", cell) for cell in (start, end))
+    first, last = (parse_date(cell) if cell else Years(None, None) for cell in cells)
     if first is None or last is None or (first.first and last.last and first.first > last.last):
-        return parse_date(text)
+        return None
     return Years(first.first, last.last)
+
+
+def _interval(text: str, start: str, end: str) -> Years | None:
+    return (_from_columns(start, end) if start or end else None) or parse_date(text)
 
 
 def read_dates(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -223,14 +230,16 @@ def read_dates(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     texts = {key: key[0] or " to ".join(filter(None, key[1:])) for key in read}
     notes = []
     for key, years in read.items():
-        if any(key) and (years is None or None in years):
+        unusable = years is None or None in years
+        passed_over = any(key[1:]) and _from_columns(*key[1:]) is None
+        if any(key) and (unusable or passed_over):
             row = frame.iloc[first_seen[key]]
             shown = " to ".join(filter(None, key[1:])) or key[0]
             where = ", ".join(str(row[name]) for name in ("where", "file") if row.get(name))
-            fault = "was not understood" if years is None else "is open-ended"
+            fault = "was not understood" if years is None or passed_over else "is open-ended"
+            outcome = "its letters are kept as undated" if unusable else f"“{key[0]}” is used"
             notes.append(
-                f"The date “{shown}”{f' ({where})' if where else ''} {fault}, "
-                "so its letters are kept as undated."
+                f"The date “{shown}”{f' ({where})' if where else ''} {fault}, so {outcome}."
             )
     ends = np.array([read[key] or (None, None) for key in cells], dtype=float).reshape(-1, 2)
     dated = frame.assign(date=[texts[k] for k in cells], date_from=ends[:, 0], date_to=ends[:, 1])

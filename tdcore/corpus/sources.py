@@ -8,7 +8,6 @@ import pandas as pd
 
 from tdcore.corpus.datasets import DATASETS, load_dataset
 from tdcore.corpus.io.describing import is_table
-from tdcore.corpus.io.files import list_files
 from tdcore.corpus.io.reader import read_corpus
 from tdcore.corpus.letters import MAIN_TEXT, Corpus
 from tdcore.errors import InputError
@@ -19,10 +18,13 @@ _UNTIL = {"doubtful": " until they are accepted", "excluded": ""}
 
 
 def read_source(
-    name_or_path: str | Path, progress: Progress = silent, documents: Collection[str] | None = None
+    name_or_path: str | Path,
+    progress: Progress = silent,
+    documents: Collection[str] | None = None,
+    encoding: str | None = None,
 ) -> Corpus:
-    """Every letter of a data set, project, folder, zip, table or image, whatever its status."""
-    corpus = _read(name_or_path, progress, documents)
+    """Every letter of a data set, project, folder, zip or image, whatever its status or layer."""
+    corpus = _read(name_or_path, progress, documents, encoding)
     if documents is None:
         return corpus
     if unknown := set(documents) - set(corpus.table["document"].unique()):
@@ -31,7 +33,10 @@ def read_source(
 
 
 def _read(
-    name_or_path: str | Path, progress: Progress, documents: Collection[str] | None
+    name_or_path: str | Path,
+    progress: Progress,
+    documents: Collection[str] | None,
+    encoding: str | None,
 ) -> Corpus:
     if isinstance(name_or_path, str) and name_or_path in DATASETS:
         corpus = load_dataset(name_or_path, progress)
@@ -48,11 +53,8 @@ def _read(
     if is_project(path):
         return Project(path).corpus(everything=True, progress=progress)
     if path.is_file() and is_table(path.name):
-        listing = list_files(path.parent)
-        entries = {name: entry for name, entry in listing.entries.items() if not is_table(name)}
-        listing.entries = entries | list_files(path).entries
-        return read_corpus(listing, progress)
-    return read_corpus(path, progress)
+        raise InputError(f"{path.name} is a table. Give the folder that holds it and its images.")
+    return read_corpus(path, progress, encoding=encoding)
 
 
 def left_out(corpus: Corpus, layers: Collection[str] = MAIN_TEXT) -> pd.Series:
@@ -89,10 +91,11 @@ def open_corpus(
     progress: Progress = silent,
     layers: Collection[str] = MAIN_TEXT,
     documents: Collection[str] | None = None,
+    encoding: str | None = None,
 ) -> Corpus:
     """The accepted letters of a data set, a project file, a folder, a zip or an image.
 
     By default they are the main text of every document, without glosses, headings and initials.
     """
-    corpus = read_source(name_or_path, progress, documents)
+    corpus = read_source(name_or_path, progress, documents, encoding)
     return require_letters(accepted(corpus, layers), name_or_path)

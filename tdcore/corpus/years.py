@@ -13,13 +13,8 @@ def year_text(value: float) -> str:
 
 
 def span_text(start: float, stop: float) -> str:
-    """Such as "210 to 150 BC", "AD 60 to 140" or "1150 to 1175"."""
+    """Such as "210 to 150 BC" or "1150 to 1175"."""
     first, last = whole_year(start), whole_year(stop)
     if first == last:
         return year_text(first)
-    if first > 0:
-        return f"{year_text(first)} to {last}"
-    if last > 0:
-        return f"{year_text(first)} to AD {last}"
-    # "250 to 49 BC" could be short for 250 to 249 BC.
-    return f"{-first if len(str(first)) == len(str(last)) else year_text(first)} to {-last} BC"
+    return f"{-first if last < 0 else year_text(first)} to {year_text(last)}"

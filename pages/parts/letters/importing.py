@@ -17,7 +17,7 @@ from pages.parts.widgets.sheet import letter_sheet
 from pages.parts.widgets.text import escape
 from tdcore.analysis.curation import census
 from tdcore.corpus.io.columns import DESCRIPTIVE_COLUMNS
-from tdcore.corpus.io.describing import describe, find_tables
+from tdcore.corpus.io.describing import AmbiguousTable, describe, find_tables
 from tdcore.corpus.io.files import Listing, Source, list_files
 from tdcore.corpus.io.matching import unused_name
 from tdcore.corpus.io.reader import read_corpus
@@ -80,7 +80,9 @@ def _listed(source: Source, encoding: str | None) -> tuple[Listing, list[Table],
     """The files, their tables, and whether one of those is not in Unicode."""
     listing = list_files(source)
     tables, refused = find_tables(listing, encoding)
-    in_code_page = any(t.notes for t in tables) or any("code page" in r.reason for r in refused)
+    in_code_page = any(table.code_page for table in tables) or any(
+        isinstance(each, AmbiguousTable) for each in refused
+    )
     return listing, tables, in_code_page
 
 

@@ -6,10 +6,10 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts.runtime import jobs, workspace
+from pages.parts.runtime import jobs, state, workspace
 from pages.parts.widgets.text import escape
 from tdcore.corpus.datasets import DATASETS, load_dataset
-from tdcore.corpus.letters import Corpus
+from tdcore.corpus.letters import MAIN_TEXT, Corpus
 from tdcore.corpus.sources import accepted, require_letters
 from tdcore.errors import InputError
 from tdcore.project.file import Project
@@ -39,39 +39,18 @@ def choose_name(
 ) -> str:
     """Draw the chooser among `names`, by default all, and return the name without opening it."""
     offered = list(names or [*workspace.current().projects(), *DATASETS])
-    name = chosen_name(key) or default
-    if name not in offered:
-        if name == st.query_params.get(key) and not _exists(name):
-            st.warning(f"There is no corpus “{escape(name)}” here: a project is its maker's alone.")
-        name = default if default in offered else offered[0]
-    if name != default or key in st.query_params:
-        _write_address(key, name)
-    widget = f"corpus:widget:{key}"
-    st.session_state[widget] = name
-    st.selectbox(
-        label,
-        offered,
-        format_func=_title,
-        key=widget,
-        on_change=lambda: use_corpus(st.session_state[widget], key),
-        width=340,
-    )
-    return name
+    return state.current().choose(st.selectbox, label, key, offered, default, _title, width=340)
 
 
 def chosen_name(key: str = "corpus") -> str | None:
     """The corpus that the address names or that the user last chose, on whatever page."""
-    linked = st.query_params.get(key)
-    if linked and linked != st.session_state.get(f"corpus:address:{key}"):
-        st.session_state[f"corpus:chosen:{key}"] = linked
-    return st.session_state.get(f"corpus:chosen:{key}")
+    return state.carried(key)
 
 
 def use_corpus(name: str, key: str = "corpus") -> None:
     """Choose a corpus for this page and those visited next, and allow its download."""
-    st.session_state[f"corpus:chosen:{key}"] = name
     st.session_state[f"corpus:wanted:{name}"] = True
-    _write_address(key, name)
+    state.change(**{key: name})
 
 
 def use_project(name: str) -> None:
@@ -85,7 +64,9 @@ def current_project(key: str = "corpus") -> Project | None:
     return Project(here.project_path(name)) if name and name in here.projects() else None
 
 
-def load_corpus(name: str) -> Corpus:
+def load_corpus(
+    name: str, documents: Sequence[str] | None = None, layers: Sequence[str] = MAIN_TEXT
+) -> Corpus:
     """A data set or project by name, opened once and then kept."""
     if name in DATASETS:
         return _load_dataset(name)
@@ -93,7 +74,9 @@ def load_corpus(name: str) -> Corpus:
         raise InputError(f"There is no corpus “{name}” here.")
     corpus, version = every_letter(Project(workspace.current().project_path(name)))
     return jobs.compute(
-        ("accepted letters", version), lambda _: require_letters(accepted(corpus), name), "Sorting"
+        ("accepted letters", version, *layers),
+        lambda _: require_letters(accepted(corpus, layers), name),
+        "Sorting",
     )
 
 
@@ -130,12 +113,6 @@ def _load_dataset(name: str) -> Corpus:
         st.error(escape(error))
         st.button("Try again", on_click=jobs.forget, args=(key, True), key=f"again:{name}")
         st.stop()
-
-
-def _write_address(key: str, name: str) -> None:
-    st.session_state[f"corpus:address:{key}"] = name
-    if st.query_params.get(key) != name:
-        st.query_params[key] = name
 
 
 def _exists(name: str) -> bool:

@@ -36,7 +36,9 @@ def _periods(corpus: Corpus) -> tuple[Labels, Ints]:
         else describe_years(start + (start >= 0), start + length - (start < 0))
         for start in starts
     ]
-    return np.array([re.sub("( BC)? to ", "–", name.removeprefix("AD ")) for name in names], dtype=str), codes
+    return np.array(
+        [re.sub("( BC)? to ", "–", name.replace("AD ", "")) for name in names], dtype=str
+    ), codes
 
 
 def grouped(corpus: Corpus, by: str) -> pd.Categorical:
