@@ -113,7 +113,8 @@ class Layout:
 class Source:
     """Where a library publishes a page, and on what terms. What is not known is empty.
 
-    `address` is the book's IIIF manifest, and `canvas` the page's place in it.
+    `address` is the book's IIIF manifest, and `canvas` the page's place in it. `region` is the
+    (x, y, width, height) of the canvas that the photograph fills.
     """
 
     address: str = ""
@@ -121,7 +122,7 @@ class Source:
     rights: str = ""
     credit: str = ""
     canvas: str = ""
-    canvas_size: tuple[int, int] | None = None
+    region: tuple[int, int, int, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,7 @@ class Cut:
     `confidence` runs from 0 to 1. `untouched` is the box as it is on the photograph, and `crop`
     has the neighbouring strokes faded. Both are upright: they have been given `turns` quarter
     turns, as by `numpy.rot90`. `marks` holds the combining marks written on the letter.
+    `crop` can be made again, by `cutting.crops.masked`, from `untouched`, `mask` and `negative`.
     """
 
     letter: str
@@ -166,6 +168,8 @@ class Cut:
     layer: Layer = "main"
     labelled_by: LabelledBy = ""
     turns: int = 0
+    mask: Pixels | None = None
+    negative: bool = False
 
     @property
     def doubtful(self) -> bool:

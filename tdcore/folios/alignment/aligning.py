@@ -5,6 +5,7 @@ the first's result, with the hand's own widths, on lines levelled by the letters
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +17,21 @@ from tdcore.folios.alignment.signs import Sign
 from tdcore.folios.alignment.trellis import Trellis
 from tdcore.folios.lines.strips import LETTER
 
-# Each round's weights for the learnt likelihood and for the hints. Frames overlap, so that a full
-# weight would count the same ink several times.
-_FIRST_ROUNDS = ((0.0, 1.0), (0.15, 1.0), (0.2, 0.8), (0.25, 0.6), (0.3, 0.5), (0.3, 0.4))
-_SECOND_ROUNDS = ((0.2, 0.4), (0.25, 0.4), (0.3, 0.4))
+
+class _Pass(NamedTuple):
+    """States, and so frames, to an average letter, and each round's weights.
+
+    They weigh the learnt likelihood and the hints. Frames overlap, so that a full weight would
+    count the same ink several times.
+    """
+
+    states: int
+    rounds: tuple[tuple[float, float], ...]
+
+
+_ROUGH = _Pass(5, ((0.0, 1.0), (0.2, 1.0), (0.3, 0.8), (0.35, 0.6), (0.4, 0.5)))
+_FINE = _Pass(8, ((0.2, 0.4), (0.3, 0.4)))
+_FINE_HALF_WIDTH = 20  # states by which the second pass may stray from its frames' even spread
 _WORST_FRAME = -12.0  # a blot can cost no more than this log likelihood
 _MISSING = 0.3  # the odds that a state at the end of a line lies outside its outline
 _MARGIN_HINTS = 0.6 * np.eye(4, dtype=np.float32)[BLANK]
@@ -29,7 +41,7 @@ _MARGIN_HINTS = 0.6 * np.eye(4, dtype=np.float32)[BLANK]
 class Alignment:
     """A line's n signs lie between these n + 1 `edges`, in columns of its strip.
 
-    `unsure` is how widely each edge could as well lie elsewhere, in frames.
+    `unsure` is how widely each edge could as well lie elsewhere, in eighths of a letter.
     """
 
     edges: Floats
@@ -43,9 +55,11 @@ class Alignment:
 
 def align(lines: list[list[Sign]], columns: list[Columns]) -> list[Alignment]:
     """Align lines of signs, in page order, with their strips, knowing nothing of the hand."""
-    chains = build_chains(lines, {sign.form: sign.width for line in lines for sign in line})
+    widths = {sign.form: sign.width for line in lines for sign in line}
+    chains = build_chains(lines, widths, _ROUGH.states)
     frames = list(map(spread_frames, map(room, columns), chains.lengths))
-    return _learn(chains, columns, frames, None, _FIRST_ROUNDS)
+    half_width = int(np.clip(chains.lengths.max() // 7, 5 * _ROUGH.states, 12 * _ROUGH.states))
+    return _learn(Trellis(chains.lengths, half_width), chains, columns, frames, None, _ROUGH)
 
 
 def realign(
@@ -53,19 +67,25 @@ def realign(
 ) -> list[Alignment]:
     """Improve on a first alignment."""
     rooms = [room(described) for described in columns]
-    chains = build_chains(lines, _widths(lines, first, rooms))
+    chains = build_chains(lines, _widths(lines, first, rooms), _FINE.states)
     frames, held = [], []
     for found, weights, counts in zip(first, rooms, chains.counts, strict=True):
         start, stop = found.edges[0] - LETTER / 4, found.edges[-1] + LETTER / 4
         places = np.arange(len(weights))
         written = np.where((places >= start - 2) & (places <= stop + 2), 1, 0.3)
         length = int(counts.sum())
-        frames.append(spread_frames(weights * written, length))
+        even, numbers = spread_frames(weights * written, length), np.arange(length + 1.0)
         states = np.concatenate([[0], np.cumsum(counts)])
-        middles = np.interp(np.arange(length) + 0.5, states, [start, *found.edges, stop])
+        starts = np.interp(numbers, states, [start, *found.edges, stop])
+        # Where the first pass strayed far, the frames follow it, so that a narrow band will do.
+        strayed = np.interp(starts, even, numbers) - numbers
+        excess = strayed - strayed.clip(-_FINE.states, _FINE.states)
+        frames.append(np.interp(numbers + excess, numbers, even))
+        middles = (starts[1:] + starts[:-1]) / 2
         held.append(np.clip(np.searchsorted(frames[-1], middles) - 1, 0, length - 1))
     offsets = np.repeat(np.cumsum(chains.lengths) - chains.lengths, chains.lengths)
-    return _learn(chains, columns, frames, np.concatenate(held) + offsets, _SECOND_ROUNDS)
+    trellis = Trellis(chains.lengths, _FINE_HALF_WIDTH)
+    return _learn(trellis, chains, columns, frames, np.concatenate(held) + offsets, _FINE)
 
 
 def _widths(
@@ -83,15 +103,18 @@ def _widths(
 
 
 def _learn(
+    trellis: Trellis,
     chains: Chains,
     columns: list[Columns],
     frames: list[Floats],
     held: Ints | None,
-    rounds: tuple[tuple[float, float], ...],
+    settings: _Pass,
 ) -> list[Alignment]:
     """Expectation-maximisation. `held` gives the frame that each state starts out with."""
-    trellis = Trellis(chains.lengths, int(np.clip(chains.lengths.max() // 7, 40, 96)))
-    chosen = [((edges[1:] + edges[:-1]) / 2).astype(int) for edges in frames]
+    chosen = [
+        np.minimum((e[1:] + e[:-1]) / 2, len(c.cues) - 1).astype(int)
+        for e, c in zip(frames, columns, strict=True)
+    ]
     samples = principal_components(np.concatenate(list(map(Columns.in_context, columns, chosen))))
     cues = np.concatenate([line.cues[at] for line, at in zip(columns, chosen, strict=True)])
     cues[:, BLANK] -= 0.5
@@ -101,18 +124,21 @@ def _learn(
     appearance = Appearance(samples, chains.kind)
 
     totals = None if held is None else with_ones(samples[held])
-    for weight, hint in rounds:
+    shares = None
+    for weight, hint in settings.rounds:
+        if shares is not None:
+            totals = trellis.totals(shares, counted)[trellis.places]
         scores = trellis.products(cues, trellis.with_margins(hint * chains.hints, _MARGIN_HINTS))
         if totals is not None:
             left, right = map(trellis.with_margins, appearance.factors(totals))
             ratios = trellis.products(left, weight * right)
             scores += np.maximum(ratios, weight * _WORST_FRAME, out=ratios)
         shares = trellis.shares(scores, moves)
-        totals = trellis.totals(shares, counted)[trellis.places]
 
+    assert shares is not None
     found = []
     for line, (counts, edges) in enumerate(zip(chains.counts, frames, strict=True)):
         before, unsure = trellis.crossings(shares, line, np.cumsum(counts)[:-1])
         columns_before = np.interp(before, np.arange(len(edges)), edges)
-        found.append(Alignment(np.maximum.accumulate(columns_before), unsure))
+        found.append(Alignment(np.maximum.accumulate(columns_before), unsure * 8 / settings.states))
     return found

@@ -8,8 +8,6 @@ from tdcore.arrays import Floats, Ints
 from tdcore.folios.alignment.frames import BLANK, HIGH, LOW, THIN
 from tdcore.folios.alignment.signs import Sign
 
-STATES = 8
-"""States, and so frames, to an average letter."""
 EDGE = 2
 """States of bare ground at each end of a line."""
 
@@ -30,10 +28,10 @@ class Chains:
     give: Floats
 
 
-def build_chains(lines: list[list[Sign]], widths: dict[str, float]) -> Chains:
-    """Chain up lines of signs. `widths` gives each form's width, in average letters."""
+def build_chains(lines: list[list[Sign]], widths: dict[str, float], states: int) -> Chains:
+    """Chain up lines. `widths` gives each form's width, in letters of so many `states`."""
     signs = [sign for line in lines for sign in (Sign(" "), *line, Sign(" "))]
-    sizes = {form: max(2, round(STATES * width)) for form, width in widths.items()}
+    sizes = {form: max(2, round(states * width)) for form, width in widths.items()}
     firsts = dict(zip(sizes, np.cumsum([0, *sizes.values()]).tolist(), strict=False))
     counts = np.array([sizes.get(sign.form, EDGE) for sign in signs])
     ends = np.cumsum([len(line) + 2 for line in lines])

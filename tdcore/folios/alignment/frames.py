@@ -10,6 +10,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from tdcore.arrays import Floats, Ints
 from tdcore.folios.lines.strips import BAND, CORE, LETTER, ROWS
+from tdcore.imaging.strokes import stroke_planes
 
 _NEAR = slice(CORE.start - BAND, CORE.stop + BAND)
 _LEVELS = np.array([-13.5, -9.0, -5.2, -1.8, 1.8, 5.2, 9.0, 13.5])  # rows from the middle
@@ -51,13 +52,6 @@ def eight_directions(dx: NDArray[Any], dy: NDArray[Any]) -> list[Floats]:
     return [*straight, *(corner * np.float32(2**0.5) for corner in corners)]
 
 
-def _stroke_planes(ink: Floats) -> Floats:
-    """The gradient in eight directions, and the ink: (9, h, w)."""
-    smooth = cv2.GaussianBlur(ink, (3, 3), 0.6)
-    dx, dy = cv2.Sobel(smooth, -1, 1, 0, scale=0.25), cv2.Sobel(smooth, -1, 0, 1, scale=0.25)
-    return np.array([*eight_directions(dx, dy), 0.5 * smooth])
-
-
 def _cues(ink: Floats) -> Floats:
     core = ink[CORE.start + 1 : CORE.stop - 1]
     darkest = maximum_filter1d(core.max(axis=0), 3)
@@ -75,7 +69,8 @@ def _cues(ink: Floats) -> Floats:
 
 def describe(ink: Floats) -> Columns:
     """Describe each column of a strip's ink."""
-    pooled = (_POOLING @ _stroke_planes(ink[_NEAR])).reshape(-1, ink.shape[1])
+    smooth = cv2.GaussianBlur(ink[_NEAR], (3, 3), 0.6)
+    pooled = (_POOLING @ stroke_planes(smooth, 3, 0.5 * smooth)).reshape(-1, ink.shape[1])
     strokes = cv2.GaussianBlur(pooled, (7, 1), sigmaX=1.2)
     return Columns(np.sqrt(np.maximum(strokes, 0) + np.float32(0.004)).T.copy(), _cues(ink))
 

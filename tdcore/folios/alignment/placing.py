@@ -1,64 +1,111 @@
 """Find where each sign of each line lies: align, level, align again, and judge the result."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from tdcore.arrays import Floats
-from tdcore.folios.alignment.aligning import align, realign
+from tdcore.folios.alignment.aligning import Alignment, align, realign
 from tdcore.folios.alignment.confidence import confidences
 from tdcore.folios.alignment.frames import describe
 from tdcore.folios.alignment.levelling import line_drops
-from tdcore.folios.alignment.signs import Sign
+from tdcore.folios.alignment.spellings import Spelling
 from tdcore.folios.lines.courses import other_courses, shorter_courses
 from tdcore.folios.lines.page_ink import PageInk
 from tdcore.folios.lines.strips import Strip, take_strip
 
 _POOR = 0.5  # a line of lower mean confidence may have been taken for its neighbour
 _CLEARLY_BETTER = 0.2
-_TEACHERS = 16  # good lines, from which the hand is learnt when poor ones are tried again
+_TEACHING_SIGNS = 700  # of good lines, from which the hand is learnt when others are tried again
+_LEARN_FROM = 6000  # signs aligned together; more would cost memory and teach nothing new
+
+Trial = tuple[Spelling, Strip]
 
 
 @dataclass(frozen=True)
 class Placed:
-    """A line's levelled strip, the n + 1 edges of its signs on it, and n confidences."""
+    """A line's n signs, its strip, their n + 1 edges on that, and their n confidences."""
 
+    spelling: Spelling
     strip: Strip
     edges: Floats
     confidence: Floats
 
+    @cached_property
+    def fit(self) -> float:
+        """The mean confidence of its letters."""
+        return float(self.confidence[self.spelling.letters].mean())
 
-def _place(page: PageInk, lines: list[list[Sign]], strips: list[Strip]) -> list[Placed]:
-    first = align(lines, [describe(strip.ink) for strip in strips])
+
+def batches(texts: Sequence[Spelling]) -> list[list[int]]:
+    """The numbers of the lines that are to be aligned together."""
+    count = min(len(texts), -(-sum(len(text.signs) for text in texts) // _LEARN_FROM))
+    return [part.tolist() for part in np.array_split(np.arange(len(texts)), count)] if count else []
+
+
+def place_roughly(trials: Sequence[Trial]) -> list[Placed]:
+    """A first pass alone, which is enough to tell whether texts fit their strips."""
+    lines, columns = [text.signs for text, _ in trials], [describe(s.ink) for _, s in trials]
+    found = align(lines, columns)
+    judged = zip(trials, found, confidences(lines, columns, found), strict=True)
+    return [Placed(*trial, alignment.edges, confidence) for trial, alignment, confidence in judged]
+
+
+def refine(page: PageInk, trials: Sequence[Trial], first: list[Alignment]) -> list[Placed]:
+    """Level the strips by a first alignment, and improve on it."""
+    texts, strips = [text for text, _ in trials], [strip for _, strip in trials]
+    lines = [text.signs for text in texts]
     drops = line_drops(strips, lines, first)
     strips = [strip.lowered(page, drop) for strip, drop in zip(strips, drops, strict=True)]
     columns = [describe(strip.ink) for strip in strips]
     found = realign(lines, columns, first)
     edges = [alignment.edges for alignment in found]
-    return list(map(Placed, strips, edges, confidences(lines, columns, found)))
+    return list(map(Placed, texts, strips, edges, confidences(lines, columns, found)))
 
 
-def place_signs(page: PageInk, lines: list[list[Sign]], strips: list[Strip]) -> list[Placed]:
-    """Place lines of signs, in page order, on their strips.
+def place(page: PageInk, trials: Sequence[Trial]) -> list[Placed]:
+    """Place each text on its strip."""
+    first = align([text.signs for text, _ in trials], [describe(s.ink) for _, s in trials])
+    return refine(page, trials, first)
+
+
+def teachers(placed: Sequence[Placed]) -> list[Trial]:
+    """The lines that fit best, and are enough to learn the hand from."""
+    best = sorted((each for each in placed if each.fit >= _POOR), key=lambda each: -each.fit)
+    before = np.cumsum([0, *(len(each.edges) for each in best)])
+    return [(each.spelling, each.strip) for each in best[: np.sum(before < _TEACHING_SIGNS)]]
+
+
+def _other_trials(page: PageInk, texts: Sequence[Spelling], at: Placed) -> Iterator[Trial]:
+    yield from ((text, at.strip) for text in texts if text != at.spelling)
+    if at.fit < _POOR:
+        course = at.strip.course
+        others = [*other_courses(page, course), *shorter_courses(course, at.spelling.units)]
+        for other in others + [course.reversed()] * course.either_way:
+            yield at.spelling, take_strip(page, other, at.strip.slant)
+
+
+def improve(
+    page: PageInk, texts: Sequence[Sequence[Spelling]], placed: Sequence[Placed]
+) -> list[Placed]:
+    """Try each line with its other spellings, and one that fits badly in other places.
 
     A loose box holds several lines of writing, or a line filler, or words that were not typed.
-    A text that fits badly is therefore tried on the box's other lines, and on either end of it.
     """
-    placed = _place(page, lines, strips)
-    fits = [float(each.confidence.mean()) for each in placed]
     trials = [
-        (index, take_strip(page, course, strip.slant))
-        for index, strip in enumerate(strips)
-        if fits[index] < _POOR
-        for course in (
-            *other_courses(page, strip.course),
-            *shorter_courses(strip.course, sum(sign.width for sign in lines[index])),
-        )
+        (index, trial)
+        for index, at in enumerate(placed)
+        for trial in _other_trials(page, texts[index], at)
     ]
-    if not trials:
-        return placed
-    best = sorted(range(len(lines)), key=lambda index: -fits[index])[:_TEACHERS]
-    together = [*trials, *((index, strips[index]) for index in best if fits[index] >= _POOR)]
-    again = _place(page, [lines[index] for index, _ in together], [s for _, s in together])
-    for (index, _), other in zip(trials, again, strict=False):
-        if other.confidence.mean() > placed[index].confidence.mean() + _CLEARLY_BETTER:
-            placed[index] = other
-    return placed
+    best, teaching = list(placed), teachers(placed)
+    for batch in batches([text for _, (text, _) in trials]):
+        again = place(page, [*(trials[number][1] for number in batch), *teaching])
+        for number, other in zip(batch, again, strict=False):
+            index = trials[number][0]
+            # Brackets are as likely to take room as not. Any other change needs good reason.
+            margin = _CLEARLY_BETTER if len(other.edges) == len(placed[index].edges) else 0.02
+            if other.fit > best[index].fit + margin:
+                best[index] = other
+    return best

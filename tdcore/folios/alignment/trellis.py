@@ -2,7 +2,7 @@
 
 Each chain has as many states as frames. From one frame to the next the path stays in its state,
 moves on one, or skips one. Frames and states are numbered through all the chains, with a margin of
-states before and after each. Cell (t, j) of a banded array is frame t in state t + j - reach.
+states before and after each. Cell (t, j) of a banded array is frame t in state t + j - half_width.
 """
 
 from dataclasses import dataclass
@@ -32,25 +32,25 @@ class Moves(NamedTuple):
 
 @dataclass(frozen=True)
 class Trellis:
-    """Chains of these `lengths`, whose paths stray at most `reach` states from the diagonal."""
+    """Chains of these `lengths`, whose paths keep within `half_width` states of the diagonal."""
 
     lengths: Ints
-    reach: int
+    half_width: int
 
     @property
     def width(self) -> int:
         """Cells in a row of the band."""
-        return 2 * self.reach + 1
+        return 2 * self.half_width + 1
 
     @cached_property
     def starts(self) -> Ints:
         """The number of each chain's first frame, and of its first state."""
-        return np.cumsum(self.lengths + self.reach) - self.lengths
+        return np.cumsum(self.lengths + self.half_width) - self.lengths
 
     @cached_property
     def size(self) -> int:
         """Frames in all, margins included."""
-        return -(-int(self.starts[-1] + self.lengths[-1] + self.reach) // _BLOCK) * _BLOCK
+        return -(-int(self.starts[-1] + self.lengths[-1] + self.half_width) // _BLOCK) * _BLOCK
 
     @cached_property
     def places(self) -> Ints:
@@ -76,18 +76,18 @@ class Trellis:
         """How many of a chain's frames come before each of its `states`, and how unsure that is."""
         start, length = self.starts[chain], self.lengths[chain]
         up_to = np.cumsum(shares[start : start + length], axis=1)
-        offsets = np.arange(-self.reach, self.reach)
+        offsets = np.arange(-self.half_width, self.half_width)
         frames = states[:, None] + offsets
-        before = up_to[np.clip(frames, 0, length - 1), self.reach - offsets - 1].clip(0, 1)
+        before = up_to[np.clip(frames, 0, length - 1), self.half_width - offsets - 1].clip(0, 1)
         before = np.where(frames < 0, 1, np.where(frames >= length, 0, before))
-        return states - self.reach + before.sum(axis=1), (before * (1 - before)).sum(axis=1)
+        return states - self.half_width + before.sum(axis=1), (before * (1 - before)).sum(axis=1)
 
     def _diagonals(self, blocks: Floats) -> Floats:
         outer, row, cell = blocks.strides
         return as_strided(blocks, (len(blocks), _BLOCK, self.width), (outer, row + cell, cell))
 
     def _windows(self, values: Floats) -> Floats:
-        padded = np.pad(values, ((self.reach, self.reach), (0, 0)))
+        padded = np.pad(values, ((self.half_width, self.half_width), (0, 0)))
         return sliding_window_view(padded, _BLOCK + self.width - 1, axis=0)[::_BLOCK]
 
     def products(self, frames: Floats, states: Floats) -> Floats:
@@ -97,9 +97,9 @@ class Trellis:
 
     def totals(self, shares: Floats, frames: Floats) -> Floats:
         """For each state, the sum of (size, d) frames weighted by their banded shares in it."""
-        padded = np.pad(shares, ((self.reach, self.reach), (0, 0)))
+        padded = np.pad(shares, ((self.half_width, self.half_width), (0, 0)))
         row, cell = padded.strides
-        # Cell (s, k) of this view is state s at frame s + k - reach.
+        # Cell (s, k) of this view is state s at frame s + k - half_width.
         by_state = as_strided(padded[:, -1:], shares.shape, (row, row - cell))
         blocks = np.zeros((self.size // _BLOCK, _BLOCK, _BLOCK + self.width - 1), np.float32)
         self._diagonals(blocks)[:] = by_state.reshape(-1, _BLOCK, self.width)
@@ -114,10 +114,12 @@ class Trellis:
         """
         rows, width = self._by_time[0], self.width + 1
         stays, skips = (
-            sliding_window_view(np.pad(odds, (self.reach, self.reach + 1)), width)[rows].ravel()
+            sliding_window_view(np.pad(odds, (self.half_width, self.half_width + 1)), width)[
+                rows
+            ].ravel()
             for odds in (give, np.roll(give, -1))
         )
-        offsets = np.arange(width) - self.reach
+        offsets = np.arange(width) - self.half_width
         first, last = missing ** np.maximum(offsets, 0), missing ** np.maximum(-offsets, 0)
         return Moves(stays, skips, first, last)
 

@@ -1,5 +1,7 @@
 """Frame letters on the photograph, and fade what is not theirs."""
 
+from collections.abc import Iterator, Sequence
+
 import cv2
 import numpy as np
 from scipy.ndimage import find_objects
@@ -7,44 +9,49 @@ from scipy.ndimage import find_objects
 from tdcore.arrays import Floats, Pixels
 from tdcore.errors import InputError
 from tdcore.folios.alignment.signs import Sign, form_numbers
-from tdcore.folios.cutting.ownership import FOREIGN, INKED, Owners
+from tdcore.folios.cutting.sign_maps import FOREIGN, INKED, SignMap
 from tdcore.folios.layout import Box
 from tdcore.folios.lines.strips import BAND, CORE, Strip
 
 MARGIN = 0.15
 """Ground left round a letter, in heights of the small letters."""
+MASK_LEVELS = 4
+"""A mask runs from 0, where a crop is faded, to this, where it is kept."""
 _GHOST = 0.08  # what remains of a faded stroke
+_KEPT = np.interp(np.arange(256), [0, MASK_LEVELS], [_GHOST, 1]).astype(np.float32)
 _SLACK = BAND / 6
 
 
-def letter_rows(strips: list[Strip], lines: list[list[Sign]], owners: list[Owners]) -> list[Floats]:
+def letter_rows(
+    strips: list[Strip], lines: list[list[Sign]], shared: list[SignMap]
+) -> list[Floats]:
     """The (top, bottom) rows of each sign of each line, steadied by the other signs of its form.
 
     A sign close to its form's usual height gets just that height, and none gets much more than is
     common for its form: the rest is a mark of abbreviation, or another line's stroke.
     """
     rows = []
-    for strip, line, owner in zip(strips, lines, owners, strict=True):
-        places = find_objects(owner * (strip.ink > INKED), len(line))
+    for strip, line, sign_map in zip(strips, lines, shared, strict=True):
+        places = find_objects(sign_map * (strip.ink > INKED), len(line))
         rows += [
             (CORE.start, CORE.stop) if at is None else (at[0].start, at[0].stop) for at in places
         ]
-    reaches = np.array(rows, float) * (-1, 1)
+    extents = np.array(rows, float) * (-1, 1)
     level = np.array([not sign.is_raised for line in lines for sign in line])
-    reaches[level] = np.maximum(reaches[level], (-CORE.start, CORE.stop))
+    extents[level] = np.maximum(extents[level], (-CORE.start, CORE.stop))
     forms = form_numbers(lines)
     for form in np.flatnonzero(np.bincount(forms) >= 4):
-        own = reaches[forms == form]
+        own = extents[forms == form]
         usual, common = np.quantile(own, [0.5, 0.7], axis=0)
         own = np.where(own > common + _SLACK, common, own)
-        reaches[forms == form] = np.where(np.abs(own - usual) <= _SLACK / 2, usual, own)
-    return np.split(reaches * (-1, 1), np.cumsum([len(line) for line in lines])[:-1])
+        extents[forms == form] = np.where(np.abs(own - usual) <= _SLACK / 2, usual, own)
+    return np.split(extents * (-1, 1), np.cumsum([len(line) for line in lines])[:-1])
 
 
-def letter_boxes(strip: Strip, owners: Owners, edges: Floats, rows: Floats) -> Floats:
+def letter_boxes(strip: Strip, sign_map: SignMap, edges: Floats, rows: Floats) -> Floats:
     """The (left, top, right, bottom) of each sign's ink on the photograph, within its rows."""
-    down, across = np.nonzero((strip.ink > INKED) & (owners > 0) & (owners != FOREIGN))
-    sign = owners[down, across].astype(int) - 1
+    down, across = np.nonzero((strip.ink > INKED) & (sign_map > 0) & (sign_map != FOREIGN))
+    sign = sign_map[down, across].astype(int) - 1
     inside = (down >= rows[sign, 0]) & (down < rows[sign, 1])
     # A sign's own columns and rows count even where they are bare, which keeps the frame steady.
     middles, half = (edges[1:] + edges[:-1]) / 2, 0.45 * np.diff(edges)
@@ -88,27 +95,50 @@ def piece(pixels: Pixels, box: Box) -> Pixels:
     return pixels[box.y : box.y + box.height, box.x : box.x + box.width].copy()
 
 
-def strip_mask(strip: Strip, owners: Owners, sign: int, box: Box) -> Floats:
-    """From 0 to 1 for each pixel of a box, how far it belongs to a sign of the strip."""
-    matrix = strip.from_box(box)
-    corners = matrix[0] @ [[0, box.width] * 2, [0, 0, box.height, box.height], [1] * 4]
-    start = int(np.clip(corners.min() - 1, 0, owners.shape[1] - 1))
-    own = (owners[:, start : max(start, int(corners.max())) + 3] == sign + 1).astype(np.float32)
-    matrix[0, 2] -= start
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpAffine(own, matrix, (box.width, box.height), flags=flags))
+def strip_masks(
+    strip: Strip, sign_map: SignMap, signs: Sequence[int], boxes: Sequence[Box]
+) -> Iterator[Pixels]:
+    """For each box, the mask of its sign of the strip."""
+    sizes = np.array(boxes, int).reshape(-1, 4)
+    maps = strip.from_boxes(sizes)
+    sides = maps[:, 0, :2] * sizes[:, 2:]
+    starts = (maps[:, 0, 2] + sides.clip(max=0).sum(axis=1) - 1).clip(0, sign_map.shape[1] - 1)
+    stops = np.maximum(starts, maps[:, 0, 2] + sides.clip(min=0).sum(axis=1)) + 3
+    spans = np.column_stack([starts, stops]).astype(int)
+    maps[:, 0, 2] -= spans[:, 0]
+    flags, level = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, np.uint8(MASK_LEVELS)
+    for sign, box, matrix, (start, stop) in zip(signs, boxes, maps, spans.tolist(), strict=True):
+        own = (sign_map[:, start:stop] == sign + 1) * level
+        yield np.asarray(cv2.warpAffine(own, matrix, box[2:], flags=flags), np.uint8)
 
 
-def fade(crop: Pixels, keep: Floats, negative: bool = False) -> Pixels:
-    """Fade a crop towards its ground where `keep` is 0. A negative becomes dark on light."""
-    if negative:
-        crop = 255 - crop
+def as_mask(keep: Floats) -> Pixels:
+    """Weights from 0 to 1 as a mask."""
+    return np.rint(keep * MASK_LEVELS).astype(np.uint8)
+
+
+def masked(untouched: Pixels, mask: Pixels, negative: bool = False) -> Pixels:
+    """Fade a crop towards its ground where the mask is 0. A negative becomes dark on light.
+
+    Projects store masks in place of crops, so the result must not change.
+    """
+    crop = 255 - untouched if negative else untouched
     step = max(1, min(crop.shape[:2]) // 10)
     sample = crop[::step, ::step].reshape(-1, crop.shape[2] if crop.ndim == 3 else 1)
-    colour = sample[np.argsort(sample.sum(axis=1))[int(0.8 * len(sample))]]
-    ground = np.repeat(np.tile(colour, crop.shape[1])[None], len(crop), axis=0).reshape(crop.shape)
-    weight = _GHOST + (1 - _GHOST) * keep
+    colour = sample[sample[:, sample.shape[1] // 2].argsort(kind="stable")[len(sample) * 4 // 5]]
+    ground = np.frombuffer(colour.tobytes() * mask.size, np.uint8).reshape(crop.shape)
+    weight = cv2.LUT(mask, _KEPT)
     return np.asarray(cv2.blendLinear(crop, ground, weight, 1 - weight), np.uint8)
+
+
+def upright_crops(
+    pixels: Pixels, box: Box, mask: Pixels, turns: int, negative: bool
+) -> tuple[Pixels, Pixels, Pixels]:
+    """A box's faded crop, untouched crop and mask, each given so many quarter turns."""
+    untouched = piece(pixels, box)
+    if turns:
+        untouched, mask = np.rot90(untouched, turns).copy(), np.rot90(mask, turns).copy()
+    return masked(untouched, mask, negative), untouched, mask
 
 
 def crop_box(pixels: Pixels, box: Box, negative: bool = False) -> tuple[Pixels, Pixels]:
@@ -128,4 +158,4 @@ def crop_box(pixels: Pixels, box: Box, negative: bool = False) -> tuple[Pixels, 
     size = 2 * max(1, min(down, across) // 5) + 1
     halo = cv2.dilate(intruding.astype(np.float32), np.ones((size, size), np.uint8))
     keep = np.where((strokes > 0) & ~intruding, 1, 1 - cv2.blur(halo, (3, 3))).astype(np.float32)
-    return fade(crop, keep, negative), crop
+    return masked(crop, as_mask(keep), negative), crop

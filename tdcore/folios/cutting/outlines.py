@@ -7,17 +7,17 @@ import numpy as np
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.folios.alignment.signs import page_order, read_signs
-from tdcore.folios.cutting.crops import MARGIN, fade, piece, whole_box
+from tdcore.folios.cutting.crops import MARGIN, as_mask, upright_crops, whole_box
 from tdcore.folios.layout import Cut, Line
 
 
-def has_true_outlines(line: Line) -> bool:
+def has_true_outlines(line: Line, turns: int = 0) -> bool:
     """Whether a line's glyphs spell its text, and are outlines rather than a recogniser's guesses.
 
     A recogniser marks the instants at which it saw each letter: slivers, often piled up. Or it
     divides each word into equal parts.
     """
-    glyphs = [glyph for glyph in line.glyphs if read_signs(glyph.text)]
+    glyphs = [glyph for glyph in _upright(line, turns).glyphs if read_signs(glyph.text)]
     spelt = [sign.base for glyph in glyphs for sign in read_signs(glyph.text)]
     if not glyphs or spelt != [sign.base for sign in read_signs(line.text) if sign.base != " "]:
         return False
@@ -37,31 +37,39 @@ def has_true_outlines(line: Line) -> bool:
     return not (slivers.mean() > 0.15 or piled.sum() > 0.1 * len(glyphs) or sparse)
 
 
-def cut_outlines(pixels: Pixels, line: Line, number: int, negative: bool) -> list[Cut]:
+def _upright(line: Line, turns: int) -> Line:
+    """A line in the axes of its writing, as if the page were given so many quarter turns."""
+    for _ in range(turns % 4):
+        line = line.moved(lambda x, y: (y, -x))
+    return line
+
+
+def cut_outlines(pixels: Pixels, line: Line, number: int, turns: int, negative: bool) -> list[Cut]:
     """The letters of a line that `has_true_outlines`. A ligature's outline is shared by width."""
     glyphs = [(read_signs(g.text), np.array(g.polygon)) for g in line.glyphs if read_signs(g.text)]
-    margin = MARGIN * float(np.median([np.ptp(polygon[:, 1]) for _, polygon in glyphs]))
+    along = turns % 2  # the axis of the photograph that the writing follows
+    margin = MARGIN * float(np.median([np.ptp(polygon[:, 1 - along]) for _, polygon in glyphs]))
     cuts, position = [], 0
     for signs, polygon in glyphs:
-        (left, top), (right, bottom) = polygon.min(axis=0), polygon.max(axis=0) + 1
-        order = page_order(signs, line.right_to_left)
+        bounds = np.array([polygon.min(axis=0), polygon.max(axis=0) + 1])
+        order = page_order(signs, line.right_to_left)[:: -1 if turns >= 2 else 1]
         shares = np.cumsum([0, *(signs[index].width for index in order)])
-        spans = dict(zip(order, pairwise(left + (right - left) * shares / shares[-1]), strict=True))
+        edges = np.interp(shares, shares[[0, -1]], bounds[:, along])
+        spans = dict(zip(order, pairwise(edges), strict=True))
         for index, sign in enumerate(signs):
             position += sign.is_letter
-            start, stop = spans[index]
-            bounds = np.array([start - margin, top - margin, stop + margin, bottom + margin])
-            box = whole_box(bounds, pixels.shape)
+            bounds[:, along] = start, stop = spans[index]
+            box = whole_box((bounds + np.array([[-margin], [margin]])).ravel(), pixels.shape)
             if box is None or not sign.is_letter:
                 continue
-            untouched = piece(pixels, box)
             keep = _mask(polygon - (box.x, box.y), (box.height, box.width), margin)
-            keep[:, : max(0, round(start - box.x - margin / 2))] = 0
-            keep[:, max(0, round(stop - box.x + margin / 2)) :] = 0
-            confidence = 1.0 if len(signs) == 1 else 0.6
-            crop = fade(untouched, keep, negative)
-            origin = sign.marks, line.layer, line.labelled_by
-            cuts.append(Cut(sign.base, box, confidence, number, position, crop, untouched, *origin))
+            across = keep.T if along else keep
+            across[:, : max(0, round(start - box[along] - margin / 2))] = 0
+            across[:, max(0, round(stop - box[along] + margin / 2)) :] = 0
+            crop, untouched, mask = upright_crops(pixels, box, as_mask(keep), turns, negative)
+            found = sign.base, box, 1.0 if len(signs) == 1 else 0.6, number, position
+            rest = sign.marks, line.layer, line.labelled_by, turns, mask, negative
+            cuts.append(Cut(*found, crop, untouched, *rest))
     return cuts
 
 

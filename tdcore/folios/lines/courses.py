@@ -1,6 +1,7 @@
 """Follow each line's band of small letters across the page, and measure its height."""
 
 from dataclasses import dataclass, replace
+from math import atan2, pi
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from tdcore.folios.lines.page_ink import PageInk
 
 _FINE = 12  # samples to a letter's width, along the line and across it
 _MOST_ROWS = 40 * _FINE
+_DIRECTIONS = np.array([(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)])  # for each of the turns
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,8 @@ class Course:
 
     The middle of the small letters passes through (`u`, `v`), and they are `height` high.
     `outline` is the line's polygon in (u, v), which reaches from `start` for `length` along u.
-    `pitch` is the width of an average letter.
+    `pitch` is the width of an average letter. `either_way` says that the line's points do not tell
+    whether it is upside down.
     """
 
     direction: tuple[float, float]
@@ -33,6 +36,23 @@ class Course:
     pitch: float
     height: float = 0.0
     has_baseline: bool = False
+    either_way: bool = False
+
+    @property
+    def turns(self) -> int:
+        """The quarter turns, as by `numpy.rot90`, that bring the writing most nearly upright."""
+        return round(2 * atan2(*self.direction[::-1]) / pi) % 4
+
+    def reversed(self) -> "Course":
+        """The same course, for writing that is the other way up."""
+        return replace(
+            self,
+            direction=(-self.direction[0], -self.direction[1]),
+            outline=-self.outline,
+            start=-self.start - self.length,
+            u=-self.u[::-1],
+            v=-self.v[::-1],
+        )
 
     def to_page(self, u: Floats, v: Floats) -> tuple[Floats, Floats]:
         """Points in the line's axes, as x and y on the photograph."""
@@ -63,12 +83,16 @@ def first_course(line: Line, units: float, shape: tuple[int, ...]) -> Course:
         if len(set(line.polygon)) < 2 and len(set(line.baseline)) < 2:
             raise InputError("The line has no outline or baseline, or only one point.")
         raise InputError("The line lies off the photograph, or has no height or length.")
-    cos, sin = 1.0, 0.0
+    direction = _DIRECTIONS[line.turns % 4]
     if has_baseline:
-        chord = baseline[-1] - baseline[0]
-        cos, sin = map(float, chord / np.hypot(*chord))
-        if cos < -0.7:  # drawn from its far end
-            cos, sin = -cos, -sin
+        drawn = (baseline[-1] - baseline[0]) / np.hypot(*(baseline[-1] - baseline[0]))
+        either_way = drawn @ direction < 0.7
+        direction = -drawn if drawn @ direction < -0.7 else drawn  # drawn from its far end
+    else:
+        length, height = np.ptp(polygon, axis=0)[:: -1 if line.turns % 2 else 1]
+        either_way = height > 2 * length and units > 3
+        direction = _DIRECTIONS[0 if line.turns % 2 else 3] if either_way else direction
+    cos, sin = direction.tolist()
     axes = np.array([[cos, -sin], [sin, cos]])
     outline, guide = polygon @ axes, baseline @ axes
     along = outline[:, 0] if has_polygon else guide[:, 0]
@@ -87,7 +111,8 @@ def first_course(line: Line, units: float, shape: tuple[int, ...]) -> Course:
         outline = np.array(
             [outline[0], (outline[1, 0], outline[0, 1]), outline[1], (outline[0, 0], outline[1, 1])]
         )
-    return Course((cos, sin), outline, start, stop - start, u, v, pitch, 0.0, bool(has_baseline))
+    known = bool(has_baseline), bool(either_way)
+    return Course((cos, sin), outline, start, stop - start, u, v, pitch, 0.0, *known)
 
 
 def usual_pitch(courses: list[Course]) -> float:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from tdcore.arrays import Floats, Pixels
+from tdcore.imaging.polarity import is_negative, to_grey
 
 _WORKING_PITCH = 14  # pixels to a letter that are enough to tell its strokes apart
 # As shares of the page's dark ink: what is still writing, and what needs no help.
@@ -31,24 +32,6 @@ class PageInk:
         return np.asarray(cv2.remap(self.ink, across, down, cv2.INTER_LINEAR))
 
 
-def _is_negative(grey: Pixels, outlines: list[Floats], pitch: float) -> bool:
-    """Whether ink is the lighter: rows with many edges are lighter than the rows between them.
-
-    This holds however heavy the strokes are, and whatever lies round the writing.
-    """
-    shrink = max(1.0, pitch / 4)
-    coarse = (max(1, round(grey.shape[1] / shrink)), max(1, round(grey.shape[0] / shrink)))
-    edges = cv2.convertScaleAbs(cv2.Sobel(grey, cv2.CV_16S, 1, 0), alpha=0.25)
-    written = np.zeros(coarse[::-1], np.uint8)
-    for outline in outlines:
-        cv2.fillPoly(written, [np.round(outline / shrink).astype(np.int32)], (1,))
-    agreement = written.astype(np.float32)
-    for image in (grey, edges):
-        small = cv2.resize(image, coarse, interpolation=cv2.INTER_AREA).astype(np.float32)
-        agreement *= cv2.blur(small, (9, 3)) - cv2.blur(small, (9, 13))
-    return bool(agreement.sum() > 0)
-
-
 def _evened(ink: Floats, pitch: float) -> Floats:
     """Strengthen pale writing, such as a rubric, as far as the grain of the ground allows."""
     cell = max(1, round(pitch / 4))
@@ -67,15 +50,14 @@ def page_ink(pixels: Pixels, outlines: list[Floats], pitch: float) -> PageInk:
     points = np.concatenate(outlines)
     left, top = np.maximum(points.min(axis=0) - 4 * pitch, 0).astype(int)
     right, bottom = (points.max(axis=0) + 4 * pitch).astype(int) + 1
-    region = pixels[top:bottom, left:right]
-    grey = cv2.cvtColor(region, cv2.COLOR_RGB2GRAY) if region.ndim == 3 else region
+    grey = to_grey(pixels[top:bottom, left:right])
     step = max(1, int(pitch / _WORKING_PITCH), -(-max(grey.shape) // 32000))
     step = min(step, *grey.shape)
     height, width = grey.shape[0] // step, grey.shape[1] // step
     whole = grey[: height * step, : width * step]
     grey = np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
     pitch /= step
-    negative = _is_negative(grey, [(o - (left, top)) / step for o in outlines], pitch)
+    negative = is_negative(grey, pitch)
     if negative:
         grey = 255 - grey
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from tdcore.arrays import Floats
-from tdcore.folios.layout import Box
+from tdcore.arrays import Floats, Ints
 from tdcore.folios.lines.courses import Course
 from tdcore.folios.lines.page_ink import PageInk
 
@@ -37,19 +36,20 @@ class Strip:
         """Places on the strip as x and y. Pixel (0, 0) has its centre at (0.5, 0.5) in both."""
         return _to_page(self.course, self.slant, columns, rows)
 
-    def from_box(self, box: Box) -> Floats:
-        """The (2, 3) affine map from the pixels of a small box to those of the strip."""
+    def from_boxes(self, boxes: Ints) -> Floats:
+        """For n small (x, y, width, height), the (n, 2, 3) maps from their pixels to the strip."""
         course = self.course
         cos, sin = course.direction
-        x, y = box.x + 0.5, box.y + 0.5
-        u = np.array([cos, sin, x * cos + y * sin])
-        middle = u[2] + (box.width * cos + box.height * sin) / 2
-        dv = np.array([-sin, cos, y * cos - x * sin - np.interp(middle, course.u, course.v)])
-        matrix = np.array(
-            [(u + self.slant * dv) / course.pitch * LETTER, dv / course.height * BAND]
-        )
-        matrix[:, 2] += -_start(course) / course.pitch * LETTER - 0.5, ROWS / 2 - 0.5
-        return matrix
+        x, y = boxes[:, 0] + 0.5, boxes[:, 1] + 0.5
+        along = x * cos + y * sin
+        middle = along + (boxes[:, 2] * cos + boxes[:, 3] * sin) / 2
+        below = y * cos - x * sin - np.interp(middle, course.u, course.v)
+        u = np.column_stack(np.broadcast_arrays(cos, sin, along - _start(course)))
+        dv = np.column_stack(np.broadcast_arrays(-sin, cos, below))
+        columns, rows = (u + self.slant * dv) / course.pitch * LETTER, dv / course.height * BAND
+        maps = np.stack([columns, rows], axis=1)
+        maps[:, :, 2] += -0.5, ROWS / 2 - 0.5
+        return maps
 
     def lowered(self, page: PageInk, drop: Floats) -> "Strip":
         """The strip taken again with each column's middle `drop` rows further down."""

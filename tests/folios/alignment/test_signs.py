@@ -20,7 +20,8 @@ def test_abbreviation_signs_are_letters_and_stops_are_not():
     ("text", "marked", "on_page"),
     [
         ("ab c", False, "ab c"),
-        ("ab c", True, "c ba"),
+        ("ab 12", True, "ab 12"),
+        ("\ue001\ue002 \ue003", True, "\ue003 \ue002\ue001"),
         ("אב ג.", False, ".ג בא"),
         ("אב 12 ג", False, "ג 12 בא"),
         ("abc אב ג de", False, "abc ג בא de"),

@@ -4,8 +4,8 @@ import pytest
 from tdcore.folios.alignment.appearance import Appearance, with_ones
 from tdcore.folios.alignment.trellis import Trellis
 
-TRELLIS = Trellis(np.array([9, 41, 1, 17, 41]), reach=4)
-REACH, WIDTH = TRELLIS.reach, TRELLIS.width
+TRELLIS = Trellis(np.array([9, 41, 1, 17, 41]), half_width=4)
+HALF, WIDTH = TRELLIS.half_width, TRELLIS.width
 
 
 @pytest.fixture
@@ -14,10 +14,10 @@ def rng():
 
 
 def dense(banded):
-    full = np.zeros((TRELLIS.size, TRELLIS.size + 2 * REACH))
+    full = np.zeros((TRELLIS.size, TRELLIS.size + 2 * HALF))
     for frame, row in enumerate(banded):
         full[frame, frame : frame + WIDTH] = row
-    return full[:, REACH:-REACH]
+    return full[:, HALF:-HALF]
 
 
 def naive_shares(scores, give, start, length, missing):
@@ -56,7 +56,7 @@ def test_banded_products_and_totals_equal_dense_ones(rng):
 
 
 def test_a_long_chain_of_extreme_scores_stays_finite(rng):
-    trellis = Trellis(np.array([3000]), reach=40)
+    trellis = Trellis(np.array([3000]), half_width=40)
     scores = rng.normal(0, 100, (trellis.size, trellis.width)).astype(np.float32)
     shares = trellis.shares(scores, trellis.moves(np.full(trellis.size, 0.2), 0.3))
     np.testing.assert_allclose(shares[trellis.places].sum(axis=1), 1, atol=1e-4)

@@ -205,7 +205,8 @@ def test_any_lines_give_boxes_on_the_page_or_an_input_error(lines):
     with contextlib.suppress(InputError):
         for cut in cut_page(PAGE.pixels, lines)[0]:
             assert min(cut.box) >= 0
-            assert cut.crop.shape == cut.untouched.shape == (cut.box.height, cut.box.width, 3)
+            assert cut.crop.shape == cut.untouched.shape
+            assert np.rot90(cut.crop, -cut.turns).shape == (cut.box.height, cut.box.width, 3)
             assert 0 <= cut.confidence <= 1
 
 
