@@ -234,6 +234,10 @@ def _finish(rows: list[_Row], result: Description) -> None:
         odd = ~np.isfinite(numbers) & (frame[column] != "")
         notes += _name_cells(frame, column, odd, "not a plain number, and is left empty")
         frame[column] = numbers.where(np.isfinite(numbers))
+    for column in ("line", "position"):  # another's table may well hold text under these headers
+        frame[column] = pd.to_numeric(frame[column], errors="coerce").replace(
+            [np.inf, -np.inf], np.nan
+        )
     status = frame["status"].str.lower()
     known = status.isin(STATUSES)
     # Where no cell is one of our words, the column is someone else's and means something else.

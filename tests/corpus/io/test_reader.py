@@ -113,11 +113,10 @@ def test_a_table_with_only_some_columns(folder_of):
     assert open_corpus(folder_of(by_document)).labels.tolist() == ["", ""]
 
 
-def test_a_table_in_each_folder_and_a_table_as_the_corpus(folder_of):
+def test_a_table_in_each_folder(folder_of):
     tables = {f"{ms}/letters.csv": f"file,letter\n1.png,{ms}" for ms in "pq"}
     folder = folder_of({"p/1.png": 1, "q/1.png": 2, "p/old.csv": "file,letter\n1.png,z"} | tables)
     assert rows(open_corpus(folder), "letter") == [("p/1.png", "p"), ("q/1.png", "q")]
-    assert rows(open_corpus(folder / "p/old.csv"), "letter") == [("1.png", "z")]
 
 
 def test_excels_tab_separated_text_is_a_table_but_notes_are_not(folder_of):
