@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePosixPath
 
+from tdcore.arrays import Pixels
 from tdcore.errors import InputError
 from tdcore.folios.io.discovery import Discovery
 from tdcore.folios.layout import Page
-from tdcore.imaging.decode import decode_image, encode_png
+from tdcore.imaging.decode import decode_image
 
 _THUMBNAIL_SIDE = 240
 
@@ -65,7 +66,7 @@ def choose_pages(found: Discovery, folios: str = "", sample: int | None = None) 
     return replace(found, pages=tuple(p for book in books for p in _chosen(book, folios, sample)))
 
 
-def thumbnail(found: Discovery, page: Page) -> bytes:
-    """A small PNG of a page. A library is never asked for the whole image to make one."""
+def thumbnail(found: Discovery, page: Page) -> Pixels:
+    """A small picture of a page. A library is never asked for the whole image to make one."""
     read = found.thumbnails.get(page.title, page.read_image)
-    return encode_png(decode_image(read(), longest=_THUMBNAIL_SIDE))
+    return decode_image(read(), longest=_THUMBNAIL_SIDE)

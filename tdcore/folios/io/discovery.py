@@ -1,11 +1,11 @@
 """Find the pages in folders, zips and uploads, each photograph with its transcription."""
 
-from codecs import BOM_BE, BOM_LE
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+
+from bs4.dammit import UnicodeDammit
 
 from tdcore.corpus.io.files import Entry, portable_name
 from tdcore.corpus.io.files import Source as Files
@@ -15,8 +15,7 @@ from tdcore.errors import InputError
 from tdcore.folios.io.document_tables import FIELDS, DocumentTables
 from tdcore.folios.io.page_files import Name, PageFiles, gather_files, names_a_kind
 from tdcore.folios.io.transcriptions import NotATranscriptionError, check_xml_size, read_layout
-from tdcore.folios.layout import Layout, Line, Page, Source, rectangle
-from tdcore.imaging.decode import decode_image
+from tdcore.folios.layout import Layout, Page, Source
 from tdcore.limits import MAX_PAGE_SIGNS
 
 
@@ -44,17 +43,10 @@ def _read_layout(entry: Entry) -> Layout:
 def _read_text(entry: Entry) -> str:
     if entry.size > 4 * MAX_PAGE_SIGNS:
         raise InputError(f"The text has more than {MAX_PAGE_SIGNS:,} characters.")
-    data = entry.read()
-    try:
-        return data.decode("utf-16" if data[:2] in (BOM_LE, BOM_BE) else "utf-8-sig")
-    except UnicodeError:
-        raise InputError("Its text file is not in Unicode. Save the text as UTF-8.") from None
-
-
-def _read_line(image: Entry, text: Entry) -> Layout:
-    """The layout of a picture of one line."""
-    height, width = decode_image(image.read()).shape[:2]
-    return Layout((Line(" ".join(_read_text(text).split()), rectangle(0, 0, width, height)),))
+    text = UnicodeDammit(entry.read(), user_encodings=["utf-8", "latin-1"])
+    if not str(text.original_encoding).startswith("utf"):
+        raise InputError("Its text file is not in Unicode. Save the text as UTF-8.")
+    return text.unicode_markup or ""
 
 
 def _stem(name: str) -> str:
@@ -203,10 +195,6 @@ class _Search:
         entry = self.entries[source]
         if _is(source, ".xml"):
             return partial(_read_layout, entry), None
-        if source.name.lower().endswith(".gt.txt"):
-            with suppress(InputError):  # the fault is named when the text is read again
-                if len(_read_text(entry).strip().splitlines()) == 1:
-                    return partial(_read_line, self.entries[image], entry), None
         return None, partial(_read_text, entry)
 
     def folder_of(self, image: Name) -> Name:

@@ -59,7 +59,7 @@ def test_a_link_gives_the_book_and_fetches_no_image(library, link, form):
     assert (page.document, page.source.folio, page.source.address) == ("MS 1", "f. 2r", link)
     assert (page.source.credit, page.source.region) == ("A simulated library", (0, 0, 2000, 3000))
     assert "licenses/by" in page.source.rights
-    assert width_of(thumbnail(found, page)) == 9
+    assert thumbnail(found, page).shape == (30, 9)
     assert "/3.jpg" not in library.asked
     assert width_of(page.read_image()) == 43
 

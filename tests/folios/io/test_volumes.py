@@ -98,7 +98,6 @@ def test_a_damaged_pdf_is_named_and_the_rest_go_on():
 
 
 @pytest.mark.parametrize("name", ["0001.png", "0001.bin.png"])
-def test_a_line_image_is_a_page_of_one_line(name):
+def test_a_line_image_is_paired_with_its_text(name):
     files = {name: saved([scan(0, 300, 70)], "PNG"), "0001.gt.txt": b"in principio\r\n"}
-    (line,) = discover_pages(files).pages[0].read_layout().lines
-    assert (line.text, line.polygon[2]) == ("in principio", (300, 70))
+    assert discover_pages(files).pages[0].read_text().split() == ["in", "principio"]
