@@ -82,6 +82,19 @@ def png_bytes(picture: Pixels) -> bytes:
     return file.getvalue()
 
 
+def file_uri(data: bytes, media_type: str) -> str:
+    """A file as an address that holds it whole."""
+    return f"data:{media_type};base64,{base64.b64encode(data).decode('ascii')}"
+
+
 def data_uri(picture: Pixels) -> str:
-    """The picture as an address that holds it whole, for HTML or Plotly."""
-    return "data:image/png;base64," + base64.b64encode(png_bytes(picture)).decode("ascii")
+    """A picture as such an address, without loss, for HTML or Plotly."""
+    return file_uri(png_bytes(picture), "image/png")
+
+
+def jpeg_uri(picture: Pixels | Image.Image, quality: int = 85) -> str:
+    """A photograph as such an address."""
+    file = io.BytesIO()
+    image = picture if isinstance(picture, Image.Image) else Image.fromarray(picture)
+    image.convert("RGB").save(file, "JPEG", quality=quality)
+    return file_uri(file.getvalue(), "image/jpeg")

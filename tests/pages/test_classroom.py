@@ -55,7 +55,7 @@ def test_no_link_opens_the_hosts_project_or_another_visitors(app, page, new_page
             assert "(project)" not in visit.seen()
             visit.close()
     app.open(stranger, "/letters?corpus=mine")
-    expect(stranger.get_by_text("There is no corpus “mine” here")).to_be_visible()
+    expect(stranger.get_by_text("Corpus: there is no “mine” here")).to_be_visible()
     assert "secret" not in stranger.content()
     assert stranger.request.get(f"{app.url}/fonts/..%2F..%2Fapp.py").status in (400, 403, 404)
 

@@ -76,13 +76,13 @@ class Address:
         went_back = bool(context and context.is_history_navigation)
         is_echo = received == self.received or received in self.written
         if page != self.page:
-            self.page, self.view, self.defaults, self.controls = page, None, {}, {}
+            self.page, self.defaults, self.causes, self.controls = page, {}, {}, {}
             self.written.clear()
             is_echo = False
         self.read_controls()
         if went_back or not is_echo:
-            self.parameters, self.notices = {**self.carried, **received}, []
-        self.received = received
+            self.parameters, self.notices = {**self.defaults, **self.carried, **received}, []
+        self.received, self.view = received, None
         self._carry()
 
     def read_controls(self) -> None:

@@ -79,6 +79,12 @@ class View(Generic[S]):
         """Change fields. From a callback the whole page follows; from the page, what is below."""
         change(**values)
 
+    def settle(self, name: str, value: Any) -> None:
+        """Record a value that the page has worked out. Unlike `set`, this resets no other field."""
+        self._tab.parameters[name] = as_texts(value)
+        if self._tab.whole() != self._tab.written[-1]:
+            self._tab.write()
+
     def link(self, *names: str, **values: Any) -> Parameters:
         """These fields and values, as the `query_params` of a link to another page."""
         chosen = {name: self._tab.parameters[name] for name in names}
@@ -101,7 +107,7 @@ class View(Generic[S]):
         value = (found or [one for one in offered if one == usual] or offered)[0]
         if wanted and not found:
             self._refuse(label or name, wanted, format_func(value))
-        self._settle(name, value)
+        self.settle(name, value)
         return value
 
     def choose(
@@ -144,7 +150,7 @@ class View(Generic[S]):
         value = tuple(found if found or (wanted and not named) else default)
         if unknown := [text for text in named if not _find([text], found, format_func)]:
             self._refuse(label, unknown, ", ".join(map(format_func, value)))
-        self._settle(name, value)
+        self.settle(name, value)
         more["default"] = [_option(one) for one in value]
         self._draw_options(widget, label, name, offered, format_func, more)
         return value
@@ -160,7 +166,7 @@ class View(Generic[S]):
         except ValueError:
             value = usual
             self._refuse(label, wanted, " to ".join(as_texts(value)))
-        self._settle(name, value)
+        self.settle(name, value)
         widget(label, value=value, key=self._key(name, (label, low, high)), **more)
         return value
 
@@ -173,11 +179,6 @@ class View(Generic[S]):
             return _parse(self._asked(name), self._types[name])
         except ValueError:
             return self._defaults[name]
-
-    def _settle(self, name: str, value: Any) -> None:
-        self._tab.parameters[name] = as_texts(value)
-        if self._tab.whole() != self._tab.written[-1]:
-            self._tab.write()
 
     def _refuse(self, label: str, unknown: list[str], shown: str) -> None:
         instead = f" This shows “{shown}” instead." if shown else ""

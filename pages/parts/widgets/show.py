@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mimetypes
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -100,16 +101,22 @@ def downloads(name: str, files: Mapping[str, Callable[[], bytes]]) -> None:
     """A quiet row of buttons, one for each file extension. A file is made only when asked for."""
     with st.container(horizontal=True, key=f"downloads-{_key(name)}"):
         for extension, make in files.items():
-            st.download_button(
-                extension.upper(),
-                make,
-                f"{_file_stem(name)}.{extension}",
-                MEDIA_TYPES.get(extension),
-                key=f"download:{name}:{extension}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+            _quiet_download(name, extension, make)
+
+
+def download(
+    label: str, data: bytes | Callable[[], bytes | str], file_name: str, **options: Any
+) -> None:
+    """A button that saves a file, and leaves the page as it is. Options go to Streamlit's."""
+    media_type = mimetypes.guess_type(file_name)[0]
+    st.download_button(
+        label, data, file_name, media_type, on_click="ignore", icon=":material/download:", **options
+    )
+
+
+def _quiet_download(name: str, extension: str, make: Callable[[], bytes]) -> None:
+    file_name, key = f"{_file_stem(name)}.{extension}", f"download:{name}:{extension}"
+    download(extension.upper(), make, file_name, key=key, type="tertiary")
 
 
 def _in_words(name: str) -> str:
