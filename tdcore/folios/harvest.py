@@ -12,10 +12,14 @@ from PIL import ExifTags, Image
 from tdcore.arrays import Pixels
 from tdcore.corpus.letters import Skipped
 from tdcore.errors import InputError
-from tdcore.folios.cutting.page import cut_page
+from tdcore.folios.alignment.fitting import MisfitError, align_layout
+from tdcore.folios.cutting.page import cut_aligned
 from tdcore.folios.harvested import harvest_corpus
 from tdcore.folios.jobs import map_pages
 from tdcore.folios.layout import Layout, Line, Page, PageHarvest
+from tdcore.folios.line_images import cut_line_images, whole_line
+from tdcore.folios.lines.finding import find_lines
+from tdcore.folios.lines.pairing import describe_mismatch, pair_page, text_lines, with_texts
 from tdcore.imaging.decode import decode_image
 from tdcore.progress import Progress, silent
 
@@ -26,40 +30,99 @@ T = TypeVar("T")
 
 def placed_lines(layout: Layout, data: bytes, pixels: Pixels) -> tuple[Line, ...]:
     """A layout's lines on the `pixels` that were decoded from an image file's `data`."""
-    orientation = 1
+    return layout.lines_on(pixels.shape[1], pixels.shape[0], _orientation(data))
+
+
+def _orientation(data: bytes) -> int:
     with suppress(OSError, ValueError), Image.open(BytesIO(data)) as image:
-        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-    return layout.lines_on(pixels.shape[1], pixels.shape[0], orientation)
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return 1
+
+
+def _failed(known: PageHarvest, error: Exception) -> PageHarvest:
+    reason = f"The page could not be cut ({type(error).__name__}: {error})."
+    skipped = Skipped(known.page.title, str(error) if isinstance(error, InputError) else reason)
+    return replace(known, skipped=(skipped,))
+
+
+def _cut_together(pictures: Sequence[tuple[PageHarvest, Pixels, Line]]) -> list[PageHarvest]:
+    begun = [replace(known, lines=(line,)) for known, _, line in pictures]
+    try:
+        found = cut_line_images([p for _, p, _ in pictures], [line for _, _, line in pictures])
+    except Exception as error:  # noqa: BLE001 - whatever one page does, the rest are wanted
+        return [_failed(known, error) for known in begun]
+    return [
+        replace(known, cuts=tuple(cuts), skipped=(Skipped(known.page.title, fault),) * bool(fault))
+        for known, (cuts, fault) in zip(begun, found, strict=True)
+    ]
+
+
+def _cut_photograph(known: PageHarvest, pixels: Pixels, orientation: int) -> PageHarvest:
+    page, (height, width) = known.page, pixels.shape[:2]
+    try:
+        layout = page.read_layout() if page.read_layout else Layout(())
+        known = replace(known, lines=layout.lines_on(width, height, orientation))
+        texts = text_lines(page.read_text()) if page.read_text else []
+        unpaired: tuple[Skipped, ...] = ()
+        if texts:
+            lines, pairs = pair_page(pixels, known.lines, texts)
+            known = replace(known, lines=tuple(with_texts(lines, texts, pairs)))
+            layout, mismatch = Layout(known.lines), describe_mismatch(pairs, texts)
+            if not any(line.text for line in known.lines):
+                raise MisfitError(f"No line of the text fits the photograph. {mismatch}")
+            unpaired = (Skipped(f"{page.title}, some lines", mismatch),) * bool(mismatch)
+        elif not any(line.text for line in known.lines):
+            known = replace(known, lines=known.lines or tuple(find_lines(pixels)))
+            raise InputError("It has no ALTO, PAGE or text file that can be used.")
+        aligned = align_layout(pixels, layout, orientation)
+        cuts, skipped = cut_aligned(pixels, aligned, page.title)
+        if texts:  # lines without a text have been named together
+            bare = {f"{page.title}, line {n}" for n, at in enumerate(known.lines, 1) if not at.text}
+            skipped = [each for each in skipped if each.file not in bare]
+        return replace(known, cuts=tuple(cuts), lines=aligned.lines, skipped=(*unpaired, *skipped))
+    except Exception as error:  # noqa: BLE001 - whatever one page does, the rest are wanted
+        return _failed(known, error)
+
+
+def _one_line(page: Page) -> list[str]:
+    """A page's text if it is a single line, with no layout. Otherwise nothing."""
+    with suppress(InputError):
+        if page.read_text and not page.read_layout:
+            texts = text_lines(page.read_text())
+            return texts if len(texts) == 1 else []
+    return []
+
+
+def _harvest_pages(pages: Sequence[Page]) -> list[PageHarvest]:
+    """Each page's harvest. Those that are pictures of one line learn the hand from each other."""
+    results, pictures = {}, {}
+    for index, page in enumerate(pages):
+        try:
+            data = page.read_image()
+            pixels = decode_image(data)
+        except (InputError, OSError) as error:
+            results[index] = _failed(PageHarvest(page), error)
+            continue
+        known = PageHarvest(page, size=(pixels.shape[1], pixels.shape[0]))
+        if line := whole_line(pixels, _one_line(page)):
+            pictures[index] = known, pixels, line
+        else:
+            results[index] = _cut_photograph(known, pixels, _orientation(data))
+    if pictures:
+        results.update(zip(pictures, _cut_together(list(pictures.values())), strict=True))
+    return [results[index] for index in range(len(pages))]
 
 
 def harvest_page(page: Page) -> PageHarvest:
-    """The letters of one page. A page that cannot be cut has none, and says why."""
-    from tdcore.folios.lines.finding import find_lines
-    from tdcore.folios.lines.pairing import pair_lines
+    """The letters of one page. A page that cannot be cut has none, and says why.
 
-    known = PageHarvest(page)
-    try:
-        data = page.read_image()
-        pixels = decode_image(data)
-        known = replace(known, size=(pixels.shape[1], pixels.shape[0]))
-        if page.read_layout:
-            known = replace(known, lines=placed_lines(page.read_layout(), data, pixels))
-        else:
-            known = replace(known, lines=tuple(find_lines(pixels)))
-            if not page.read_text:
-                raise InputError("It has no ALTO, PAGE or text file that can be used.")
-            known = replace(known, lines=tuple(pair_lines(known.lines, page.read_text())))
-        cuts, skipped = cut_page(pixels, known.lines, page.title)
-        return replace(known, cuts=tuple(cuts), skipped=tuple(skipped))
-    except InputError as error:
-        reason = str(error)
-    except Exception as error:  # noqa: BLE001 - whatever one page does, the rest are wanted
-        reason = f"The page could not be cut ({type(error).__name__}: {error})."
-    return replace(known, skipped=(Skipped(page.title, reason),))
+    A page with both a layout and a text has the layout's lines, paired with the text's.
+    """
+    return _harvest_pages([page])[0]
 
 
-def _finished(finish: Callable[[PageHarvest], T], page: Page) -> T:
-    return finish(harvest_page(page))
+def _finished(finish: Callable[[PageHarvest], T], pages: list[Page]) -> list[T]:
+    return list(map(finish, _harvest_pages(pages)))
 
 
 def harvest_each(
@@ -70,7 +133,9 @@ def harvest_each(
     `finish` runs in the page's job, so it is the place to normalise or compress the crops. It and
     its result must be picklable. The page that comes back has its files in memory.
     """
-    return map_pages(partial(_finished, finish), pages, progress)
+    return map_pages(
+        partial(_finished, finish), pages, progress, lambda page: bool(_one_line(page))
+    )
 
 
 def _without_files(result: PageHarvest) -> PageHarvest:

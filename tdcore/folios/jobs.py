@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Generic, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, effective_n_jobs
@@ -17,7 +17,10 @@ T = TypeVar("T")
 
 _MOST_WORKERS = 8  # unless `parallel_config` asks for more: each holds a decoded photograph
 _FEWEST_FOR_PROCESSES = 4  # fewer pages are done before a process has started
-_BATCH_PAGES, _BATCH_BYTES = 8, 64 * 1024**2  # for each worker
+_BATCH_JOBS, _BATCH_BYTES = 8, 64 * 1024**2  # for each worker
+_PARTS = 40
+
+_Group = tuple[list[Page], int]  # with their size in bytes
 
 
 @dataclass(frozen=True)
@@ -48,32 +51,53 @@ def _in_memory(page: Page) -> tuple[Page, int]:
     return read, len(image.value or b"")
 
 
+def _groups(pages: Sequence[Page], is_part: Callable[[Page], bool]) -> Iterator[_Group]:
+    group, size = list[Page](), 0
+    for page, own_size in map(_in_memory, pages):
+        joins = is_part(page)
+        if group and not (joins and page.document == group[0].document and len(group) < _PARTS):
+            yield group, size
+            group, size = [], 0
+        group.append(page)
+        size += own_size
+        if not joins:
+            yield group, size
+            group, size = [], 0
+    if group:
+        yield group, size
+
+
 def map_pages(
-    work: Callable[[Page], T], pages: Sequence[Page], progress: Progress = silent
+    work: Callable[[list[Page]], list[T]],
+    pages: Sequence[Page],
+    progress: Progress = silent,
+    is_part: Callable[[Page], bool] = lambda page: False,
 ) -> Iterator[tuple[Page, T]]:
     """Each page, in order, with what `work` makes of it. `parallel_config` says where it runs.
 
+    A job has one page, or consecutive pages of a document of which each `is_part` of a page.
     A page's files are read once, in the calling thread, and the page that comes back holds them.
-    Pages go out in batches, since joblib does not wait for a slow caller, and each batch is read
+    Jobs go out in batches, since joblib does not wait for a slow caller, and each batch is read
     while the one before it is worked on.
     """
     if not pages:
         return
     progress(0.0, f"Cutting {pages[0].title}")
-    asked = get_active_backend()[1] or min(cpu_count(), _MOST_WORKERS)
-    workers = effective_n_jobs(asked) if len(pages) > 1 else 1
-    unread = map(_in_memory, pages)
-    ahead: list[tuple[Page, int]] = []
+    workers = effective_n_jobs(get_active_backend()[1] or min(cpu_count(), _MOST_WORKERS))
+    unread = _groups(pages, is_part)
+    ahead: list[_Group] = []
 
     def read_ahead(count: int) -> None:
-        for _ in range(min(count, _BATCH_PAGES * workers - len(ahead))):
+        for _ in range(min(count, _BATCH_JOBS * workers - len(ahead))):
             if sum(size for _, size in ahead) < _BATCH_BYTES * workers or len(ahead) < workers:
-                ahead.extend(filter(None, [next(unread, None)]))
+                ahead.extend(islice(unread, 1))
 
+    read_ahead(2 * workers)
+    jobs = len(ahead) + len(pages) - sum(len(group) for group, _ in ahead)
     parallel = Parallel(
-        workers,
+        min(workers, jobs),
         return_as="generator",
-        prefer="threads" if len(pages) < _FEWEST_FOR_PROCESSES else "processes",
+        prefer="threads" if jobs < _FEWEST_FOR_PROCESSES else "processes",
         batch_size=1,
         pre_dispatch=workers + 1,
         max_nbytes=None,
@@ -81,16 +105,15 @@ def map_pages(
     done, stopped = 0, False
     # The products are small, and BLAS threads only get in their way.
     with threadpool_limits(1), parallel:
-        read_ahead(2 * workers)
-        while batch := [page for page, _ in ahead]:
+        while batch := [group for group, _ in ahead]:
             ahead.clear()
             wanted = takewhile(lambda _: not stopped, batch)  # noqa: B023 (set when the caller stops)
-            results = parallel(delayed(work)(page) for page in wanted)
+            results = parallel(delayed(work)(group) for group in wanted)
             try:
-                for page in batch:
-                    read_ahead(_BATCH_PAGES // 2)
-                    yield page, next(results)
-                    done += 1
+                for group in batch:
+                    read_ahead(_BATCH_JOBS // 2)
+                    yield from zip(group, next(results), strict=True)
+                    done += len(group)
                     if done < len(pages):
                         progress(done / len(pages), f"Cutting {pages[done].title}")
             finally:

@@ -40,10 +40,14 @@ def rectangle(x: float, y: float, width: float, height: float) -> Points:
 
 @dataclass(frozen=True)
 class Glyph:
-    """One letter or ligature, with the outline that a file gives it."""
+    """One letter or ligature, with the outline that a file gives it.
+
+    A glyph with a `confidence` was cut before and exported: its outline is its box.
+    """
 
     text: str
     polygon: Points
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -64,13 +68,18 @@ class Line:
     labelled_by: LabelledBy = ""
     turns: int = 0
 
+    @property
+    def is_exported(self) -> bool:
+        """Whether its glyphs are letters that were cut before, and perhaps corrected."""
+        return any(glyph.confidence is not None for glyph in self.glyphs)
+
     def moved(self, move: Callable[[float, float], tuple[float, float]]) -> "Line":
         """The same line with each of its points moved."""
         return replace(
             self,
             polygon=tuple(starmap(move, self.polygon)),
             baseline=tuple(starmap(move, self.baseline)),
-            glyphs=tuple(Glyph(g.text, tuple(starmap(move, g.polygon))) for g in self.glyphs),
+            glyphs=tuple(replace(g, polygon=tuple(starmap(move, g.polygon))) for g in self.glyphs),
         )
 
 
@@ -82,6 +91,17 @@ class Layout:
     size: tuple[float, float] | None = None
     image_name: str = ""
 
+    def _is_on_its_side(self, width: int, height: int, orientation: int) -> bool:
+        across, down = self.size or (width, height)
+        return orientation in (5, 6, 7, 8) and log(width / height) * log(across / down) < 0
+
+    def has_shape(self, width: int, height: int, orientation: int = 1) -> bool:
+        """Whether the page has the shape of such a photograph, as it would if merely resized."""
+        across, down = self.size or (width, height)
+        if self._is_on_its_side(width, height, orientation):
+            across, down = down, across
+        return abs(log(width / height * down / across)) < 0.002
+
     def lines_on(self, width: int, height: int, orientation: int = 1) -> tuple[Line, ...]:
         """The lines in the pixels of a photograph that has this size when it is upright.
 
@@ -90,10 +110,7 @@ class Layout:
         if self.size is None or self.size == (width, height):
             return self.lines
         across, down = self.size
-        turned, upright = (
-            abs(log(width / height / ratio)) for ratio in (down / across, across / down)
-        )
-        if orientation not in (5, 6, 7, 8) or upright <= turned:
+        if not self._is_on_its_side(width, height, orientation):
             return tuple(
                 line.moved(lambda x, y: (x * width / across, y * height / down))
                 for line in self.lines

@@ -51,6 +51,12 @@ def _has_holes(texts: list[list[Spelling]], courses: list[Course]) -> bool:
     return bool(spreads[1] < spreads[0])
 
 
+def straighten(pixels: Pixels, courses: list[Course]) -> tuple[PageInk, list[Strip]]:
+    """The ink round some first courses, and the strip of each."""
+    ink = page_ink(pixels, [course.page_outline for course in courses], usual_pitch(courses))
+    return ink, take_strips(ink, follow_lines(ink, courses))
+
+
 def page_text(pixels: Pixels, lines: Sequence[Line]) -> PageText:
     """Spell and straighten the lines, which are in the pixels of the photograph."""
     if sum(len(line.text) for line in lines) > MAX_PAGE_SIGNS:
@@ -71,8 +77,8 @@ def page_text(pixels: Pixels, lines: Sequence[Line]) -> PageText:
             pitch = max(2, courses[index].length / spelt[0].units)
             courses[index] = replace(courses[index], pitch=pitch)
 
-    ink = page_ink(pixels, [course.page_outline for course in courses], usual_pitch(courses))
-    strips = dict(zip(texts, take_strips(ink, follow_lines(ink, courses)), strict=True))
+    ink, taken = straighten(pixels, courses)
+    strips = dict(zip(texts, taken, strict=True))
     for number in [number for number, strip in strips.items() if strip.contrast < _FAINTEST]:
         faults[number] = NO_INK
         del texts[number], strips[number]

@@ -8,17 +8,18 @@ import numpy as np
 
 from tdcore.arrays import Floats
 from tdcore.folios.alignment.aligning import Alignment, align, realign
-from tdcore.folios.alignment.confidence import confidences
-from tdcore.folios.alignment.frames import describe
+from tdcore.folios.alignment.confidence import confidence, evidence
+from tdcore.folios.alignment.frames import Columns, describe
 from tdcore.folios.alignment.levelling import line_drops
 from tdcore.folios.alignment.spellings import Spelling
 from tdcore.folios.lines.courses import other_courses, shorter_courses
 from tdcore.folios.lines.page_ink import PageInk
 from tdcore.folios.lines.strips import Strip, take_strip
 
+TEACHING_SIGNS = 700
+"""Signs of good lines, from which the hand is learnt when others are tried again."""
 _POOR = 0.5  # a line of lower mean confidence may have been taken for its neighbour
 _CLEARLY_BETTER = 0.2
-_TEACHING_SIGNS = 700  # of good lines, from which the hand is learnt when others are tried again
 _LEARN_FROM = 6000  # signs aligned together; more would cost memory and teach nothing new
 
 Trial = tuple[Spelling, Strip]
@@ -26,12 +27,17 @@ Trial = tuple[Spelling, Strip]
 
 @dataclass(frozen=True)
 class Placed:
-    """A line's n signs, its strip, their n + 1 edges on that, and their n confidences."""
+    """A line's n signs, its strip, their n + 1 edges on that, and n rows of evidence."""
 
     spelling: Spelling
     strip: Strip
     edges: Floats
-    confidence: Floats
+    evidence: Floats
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """From 0 to 1, for each sign."""
+        return confidence(self.evidence)
 
     @cached_property
     def fit(self) -> float:
@@ -45,12 +51,18 @@ def batches(texts: Sequence[Spelling]) -> list[list[int]]:
     return [part.tolist() for part in np.array_split(np.arange(len(texts)), count)] if count else []
 
 
+def _judged(
+    trials: Sequence[Trial], columns: list[Columns], found: list[Alignment]
+) -> list[Placed]:
+    lines = [text.signs for text, _ in trials]
+    rows = np.split(evidence(lines, columns, found), np.cumsum(list(map(len, lines)))[:-1])
+    return [Placed(*t, at.edges, own) for t, at, own in zip(trials, found, rows, strict=True)]
+
+
 def place_roughly(trials: Sequence[Trial]) -> list[Placed]:
     """A first pass alone, which is enough to tell whether texts fit their strips."""
     lines, columns = [text.signs for text, _ in trials], [describe(s.ink) for _, s in trials]
-    found = align(lines, columns)
-    judged = zip(trials, found, confidences(lines, columns, found), strict=True)
-    return [Placed(*trial, alignment.edges, confidence) for trial, alignment, confidence in judged]
+    return _judged(trials, columns, align(lines, columns))
 
 
 def refine(page: PageInk, trials: Sequence[Trial], first: list[Alignment]) -> list[Placed]:
@@ -60,9 +72,7 @@ def refine(page: PageInk, trials: Sequence[Trial], first: list[Alignment]) -> li
     drops = line_drops(strips, lines, first)
     strips = [strip.lowered(page, drop) for strip, drop in zip(strips, drops, strict=True)]
     columns = [describe(strip.ink) for strip in strips]
-    found = realign(lines, columns, first)
-    edges = [alignment.edges for alignment in found]
-    return list(map(Placed, texts, strips, edges, confidences(lines, columns, found)))
+    return _judged(list(zip(texts, strips, strict=True)), columns, realign(lines, columns, first))
 
 
 def place(page: PageInk, trials: Sequence[Trial]) -> list[Placed]:
@@ -71,11 +81,11 @@ def place(page: PageInk, trials: Sequence[Trial]) -> list[Placed]:
     return refine(page, trials, first)
 
 
-def teachers(placed: Sequence[Placed]) -> list[Trial]:
+def _teachers(placed: Sequence[Placed]) -> list[Trial]:
     """The lines that fit best, and are enough to learn the hand from."""
     best = sorted((each for each in placed if each.fit >= _POOR), key=lambda each: -each.fit)
     before = np.cumsum([0, *(len(each.edges) for each in best)])
-    return [(each.spelling, each.strip) for each in best[: np.sum(before < _TEACHING_SIGNS)]]
+    return [(each.spelling, each.strip) for each in best[: np.sum(before < TEACHING_SIGNS)]]
 
 
 def _other_trials(page: PageInk, texts: Sequence[Spelling], at: Placed) -> Iterator[Trial]:
@@ -99,7 +109,7 @@ def improve(
         for index, at in enumerate(placed)
         for trial in _other_trials(page, texts[index], at)
     ]
-    best, teaching = list(placed), teachers(placed)
+    best, teaching = list(placed), _teachers(placed)
     for batch in batches([text for _, (text, _) in trials]):
         again = place(page, [*(trials[number][1] for number in batch), *teaching])
         for number, other in zip(batch, again, strict=False):

@@ -12,6 +12,7 @@ from tdcore.folios.alignment.signs import Sign, form_numbers
 from tdcore.folios.cutting.sign_maps import FOREIGN, INKED, SignMap
 from tdcore.folios.layout import Box
 from tdcore.folios.lines.strips import BAND, CORE, Strip
+from tdcore.imaging.polarity import to_grey
 
 MARGIN = 0.15
 """Ground left round a letter, in heights of the small letters."""
@@ -142,20 +143,22 @@ def upright_crops(
 
 
 def crop_box(pixels: Pixels, box: Box, negative: bool = False) -> tuple[Pixels, Pixels]:
-    """A box drawn by hand, as a faded and an untouched crop.
+    """A box drawn by hand, as a faded and an untouched crop."""
+    crop = piece(pixels, on_page(box, pixels.shape))
+    return masked(crop, box_mask(crop, negative), negative), crop
 
-    Strokes are faded if they come in from the edge and stay out of the middle of the box.
-    """
-    inside = on_page(box, pixels.shape)
-    crop = piece(pixels, inside)
-    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY) if crop.ndim == 3 else crop
+
+def box_mask(crop: Pixels, negative: bool) -> Pixels:
+    """The mask that fades strokes which come in from a crop's edge and stay out of its middle."""
+    height, width = crop.shape[:2]
+    grey = to_grey(crop)
     side = cv2.THRESH_BINARY if negative else cv2.THRESH_BINARY_INV
     _, strokes = cv2.connectedComponents(cv2.threshold(grey, 0, 1, side | cv2.THRESH_OTSU)[1])
-    down, across = inside.height // 5, inside.width // 5
-    middle = strokes[down : inside.height - down, across : inside.width - across]
+    down, across = height // 5, width // 5
+    middle = strokes[down : height - down, across : width - across]
     rim = np.concatenate([strokes[0], strokes[-1], strokes[:, 0], strokes[:, -1]])
     intruding = np.isin(strokes, np.setdiff1d(rim[rim > 0], middle)) & middle.any()
     size = 2 * max(1, min(down, across) // 5) + 1
     halo = cv2.dilate(intruding.astype(np.float32), np.ones((size, size), np.uint8))
     keep = np.where((strokes > 0) & ~intruding, 1, 1 - cv2.blur(halo, (3, 3))).astype(np.float32)
-    return masked(crop, as_mask(keep), negative), crop
+    return as_mask(keep)

@@ -1,5 +1,7 @@
 """Cut letters by the outlines that a file gives them, where those can be believed."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import cv2
@@ -7,7 +9,7 @@ import numpy as np
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.folios.alignment.signs import page_order, read_signs
-from tdcore.folios.cutting.crops import MARGIN, as_mask, upright_crops, whole_box
+from tdcore.folios.cutting.crops import MARGIN, as_mask, box_mask, piece, upright_crops, whole_box
 from tdcore.folios.layout import Cut, Line
 
 
@@ -17,6 +19,8 @@ def has_true_outlines(line: Line, turns: int = 0) -> bool:
     A recogniser marks the instants at which it saw each letter: slivers, often piled up. Or it
     divides each word into equal parts.
     """
+    if line.is_exported or not line.glyphs:
+        return False
     glyphs = [glyph for glyph in _upright(line, turns).glyphs if read_signs(glyph.text)]
     spelt = [sign.base for glyph in glyphs for sign in read_signs(glyph.text)]
     if not glyphs or spelt != [sign.base for sign in read_signs(line.text) if sign.base != " "]:
@@ -71,6 +75,25 @@ def cut_outlines(pixels: Pixels, line: Line, number: int, turns: int, negative: 
             rest = sign.marks, line.layer, line.labelled_by, turns, mask, negative
             cuts.append(Cut(*found, crop, untouched, *rest))
     return cuts
+
+
+def cut_exported(
+    pixels: Pixels, line: Line, number: int, aligned: Sequence[Cut], negative: bool
+) -> Iterator[Cut]:
+    """The letters of a line that `is_exported`. One still in its `aligned` box has that crop."""
+    known = {cut.box: cut for cut in aligned}
+    for position, glyph in enumerate(line.glyphs, 1):
+        corners = np.sort(np.reshape(glyph.polygon or (0, 0), (-1, 2)), axis=0)[[0, -1]]
+        if not glyph.text or (box := whole_box(corners.ravel(), pixels.shape)) is None:
+            continue
+        confidence = glyph.confidence or 0.0
+        if box in known:
+            yield replace(known[box], letter=glyph.text, confidence=confidence, position=position)
+            continue
+        keep = box_mask(piece(pixels, box), negative)
+        crop, untouched, mask = upright_crops(pixels, box, keep, line.turns, negative)
+        rest = "", line.layer, line.labelled_by, line.turns, mask, negative
+        yield Cut(glyph.text, box, confidence, number, position, crop, untouched, *rest)
 
 
 def _mask(polygon: Floats, shape: tuple[int, int], margin: float) -> Floats:

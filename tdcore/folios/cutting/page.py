@@ -1,14 +1,18 @@
 """Cut the letters of one page, given its pixels and its transcribed lines."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.corpus.letters import Skipped
 from tdcore.folios.alignment.aligning import Alignment
-from tdcore.folios.alignment.page import NO_INK, no_usable_line, page_text
-from tdcore.folios.alignment.placing import Placed, batches, improve, place, refine
+from tdcore.folios.alignment.fitting import LEAST_LINE_FIT, AlignedPage, MisfitError, align_page
+from tdcore.folios.alignment.page import NO_INK, no_usable_line
+from tdcore.folios.alignment.placing import Placed, batches, refine
 from tdcore.folios.alignment.signs import read_signs
 from tdcore.folios.alignment.spellings import spelling
 from tdcore.folios.cutting.crops import (
@@ -18,11 +22,15 @@ from tdcore.folios.cutting.crops import (
     upright_crops,
     whole_box,
 )
-from tdcore.folios.cutting.outlines import cut_outlines, has_true_outlines
+from tdcore.folios.cutting.outlines import cut_exported, cut_outlines, has_true_outlines
 from tdcore.folios.cutting.sign_maps import share_ink
-from tdcore.folios.layout import Cut, Line
+from tdcore.folios.layout import DOUBTFUL_BELOW, Cut, Line
 from tdcore.folios.lines.page_ink import PageInk
 from tdcore.folios.lines.strips import Strip
+
+_MISFIT = "The text does not fit the writing, so its letters are doubtful."
+_FEWEST_REFUSED = 100  # fewer letters are hard to judge and quick to review, so they are cut
+_SHORTEST_NAMED = 8  # signs in a line whose poor fit is worth a message
 
 
 def cut_page(
@@ -32,25 +40,52 @@ def cut_page(
 
     The lines are in the pixels of the photograph, and `name` names it in what is skipped.
     """
-    page = page_text(pixels, lines)
-    numbers, cuts = list(page.texts), []
-    for batch in batches([texts[0] for texts in page.texts.values()]):
-        chosen = [numbers[index] for index in batch]
-        first = place(page.ink, [(page.texts[n][0], page.strips[n]) for n in chosen])
-        better = improve(page.ink, [page.texts[n] for n in chosen], first)
-        placed = dict(zip(chosen, better, strict=True))
-        for number in chosen:
-            line, turns = lines[number - 1], placed[number].strip.course.turns
-            if has_true_outlines(line, turns):
-                cuts += cut_outlines(pixels, line, number, turns, page.ink.negative)
-                del placed[number]
-        cuts += _aligned_cuts(pixels, page.ink.negative, lines, placed)
-    faults = dict.fromkeys(set(numbers) - {cut.line for cut in cuts}, NO_INK) | page.faults
-    if not cuts:
-        raise no_usable_line(faults)
-    cuts.sort(key=lambda cut: (cut.line, cut.position))
+    return cut_aligned(pixels, align_page(pixels, lines).improved(), name)
+
+
+def cut_aligned(pixels: Pixels, page: AlignedPage, name: str) -> tuple[list[Cut], list[Skipped]]:
+    """The same, for a page that is aligned."""
+    cuts, faults = cut_lines(pixels, page)
     prefix = f"{name}, " if name else ""
     return cuts, [Skipped(f"{prefix}line {number}", faults[number]) for number in sorted(faults)]
+
+
+def _doubted(cut: Cut) -> Cut:
+    return replace(cut, confidence=round(0.9 * DOUBTFUL_BELOW * cut.confidence, 3))
+
+
+def cut_lines(pixels: Pixels, page: AlignedPage) -> tuple[list[Cut], dict[int, str]]:
+    """A page's cuts, and what is wrong with each line that is not sound, by its number.
+
+    A text that does not fit the page is refused. No letter is accepted from a line that does not.
+    """
+    lines, negative = page.lines, page.text.ink.negative
+    letters = sum(at.spelling.letters.sum() for at in page.placed.values())
+    if not page.fits and letters >= _FEWEST_REFUSED and not any(li.is_exported for li in lines):
+        raise MisfitError(
+            "The text does not fit the writing on the photograph. It may be another page's text."
+        )
+    found: dict[int, list[Cut]] = defaultdict(list)
+    for number, at in page.placed.items():
+        if has_true_outlines(lines[number - 1], turns := at.strip.course.turns):
+            found[number] = cut_outlines(pixels, lines[number - 1], number, turns, negative)
+    aligned = {number: at for number, at in page.placed.items() if number not in found}
+    for cut in _aligned_cuts(pixels, negative, lines, aligned):
+        found[cut.line].append(cut)
+
+    faults = {number: NO_INK for number in page.placed if not found[number]} | page.text.faults
+    for number, line in enumerate(lines, 1):
+        if line.is_exported:
+            found[number] = list(cut_exported(pixels, line, number, found[number], negative))
+            faults.pop(number, None)
+        elif number in aligned and (aligned[number].fit < LEAST_LINE_FIT or not page.fits):
+            found[number] = list(map(_doubted, found[number]))
+            if line.layer == "main" and len(aligned[number].edges) > _SHORTEST_NAMED:
+                faults.setdefault(number, _MISFIT)
+    cuts = sorted(chain(*found.values()), key=lambda cut: (cut.line, cut.position))
+    if not cuts:
+        raise no_usable_line(faults)
+    return cuts, faults
 
 
 def cut_strips(

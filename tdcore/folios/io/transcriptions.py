@@ -16,6 +16,9 @@ from tdcore.errors import InputError
 from tdcore.folios.layout import Glyph, Layer, Layout, Line, Points, rectangle
 from tdcore.limits import MAX_XML_BYTES
 
+SOFTWARE, BY_MODEL = "Tangent Scriptorium", "model-labelled"
+"""What our own ALTO files are known by, and their tag for a line that the reader labelled."""
+
 _FAR = 1e7  # no page reaches this far, in any unit
 
 # The types of SegmOnto, PAGE and Transkribus. Whatever else is added to a page, such as a folio
@@ -143,7 +146,9 @@ def _alto_layout(root: Element, page: Element) -> Layout:
             "so its lines cannot be placed on the photograph."
         )
     labels = {tag.get("ID", ""): tag.get("LABEL", "") for tag in root.iterfind("Tags/*")}
-    lines = tuple(_alto_line(*found) for found in _text_lines(page, partial(_alto_zone, labels)))
+    found = _text_lines(page, partial(_alto_zone, labels))
+    exported = root.findtext("Description/Processing/*/softwareName") == SOFTWARE
+    lines = tuple(_alto_line(element, line, exported) for element, line in found)
     name = root.findtext("Description/sourceImageInformation/fileName", "")
     return Layout(lines, size, name.strip())
 
@@ -159,19 +164,36 @@ def _alto_outline(element: Element) -> Points:
 
 def _alto_zone(labels: dict[str, str], element: Element, outer: Line) -> Line:
     direction = element.get("BASEDIRECTION")
+    types = [labels.get(tag, "") for tag in element.get("TAGREFS", "").split()]
     return Line(
         right_to_left=direction == "rtl" if direction else outer.right_to_left,
-        layer=_layer((labels.get(t, "") for t in element.get("TAGREFS", "").split()), outer.layer),
+        layer=_layer(types, outer.layer),
+        labelled_by="model" if BY_MODEL in types else "",
         turns=_turns(_attributes(element, "ROTATION"), outer.turns),
     )
 
 
-def _alto_line(element: Element, line: Line) -> Line:
+def _exported_glyphs(element: Element) -> tuple[Glyph, ...]:
+    """The letters of a line of our own export. An empty glyph says that none was kept."""
+    labels = {each.get("PURPOSE"): each.text for each in element.iterfind("String/ALTERNATIVE")}
+    glyphs = tuple(
+        Glyph(
+            labels.get(glyph.get("ID")) or glyph.get("CONTENT", ""),
+            _alto_outline(glyph),
+            min(1.0, max([0.0, *(_attributes(glyph, "GC") or [1.0])])),
+        )
+        for glyph in element.iterfind("String/Glyph")
+    )
+    return glyphs or (Glyph("", (), 0.0),)
+
+
+def _alto_line(element: Element, line: Line, exported: bool) -> Line:
     strings = element.findall("String")
     glyphs = tuple(
         Glyph(_tidy(glyph.get("CONTENT", "")), _alto_outline(glyph))
         for glyph in element.iterfind("String/Glyph")
     )
+    glyphs = _exported_glyphs(element) if exported else glyphs
     text = " ".join(string.get("CONTENT", "") for string in strings)
     text += "".join("-" for _ in element.iterfind("HYP") if text)
     polygon = _alto_outline(element) or _around([_alto_outline(string) for string in strings])

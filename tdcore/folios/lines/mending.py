@@ -48,7 +48,7 @@ def draw_line(
     mended = list(lines)
     if replacing is not None:
         old = lines[replacing]
-        mended[replacing] = replace(drawn, text=old.text, right_to_left=old.right_to_left)
+        mended[replacing] = replace(old, polygon=drawn.polygon, baseline=drawn.baseline, glyphs=())
         return mended
     drops = np.array([_drop(line, drawn) for line in lines])
     if np.isnan(drops).all():
@@ -56,6 +56,17 @@ def draw_line(
     nearest = int(np.nanargmin(np.abs(drops)))
     mended.insert(nearest + int(drops[nearest] > 0), drawn)
     return mended
+
+
+def _with_their_texts(found: list[Line], earlier: Sequence[Line]) -> list[Line]:
+    """Lines found afresh. One that lies where an earlier line with a text did is that line."""
+    written = [line for line in earlier if line.text]
+    kept = []
+    for line in found:
+        drops = np.nan_to_num(np.abs([_drop(old, line) for old in written]), nan=np.inf)
+        is_old = len(drops) and drops.min() < 0.3 * np.ptp(np.array(line.polygon)[[0, -1], 1])
+        kept.append(written.pop(int(drops.argmin())) if is_old else line)
+    return kept
 
 
 def mark_column(
@@ -69,6 +80,7 @@ def mark_column(
     found = find_lines(pixels, column)
     if not found:
         raise InputError("No line of writing was found in that column.")
+    found = _with_their_texts(found, lines)
     marked: dict[Box, list[Line]] = {}
     for earlier in columns:
         if any(_inside(line, earlier) for line in found):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tdcore.folios.alignment.signs import page_order, read_signs
+from tdcore.folios.alignment.signs import LOST, page_order, read_signs
 
 
 def test_marks_take_no_room_however_they_are_encoded():
@@ -43,3 +43,21 @@ def test_any_text_has_each_of_its_signs_placed_once(text, marked):
 def test_what_an_editor_adds_takes_no_room():
     signs = read_signs("d(omi)n(u)s (con)tra ⟦et⟧ (sic)")
     assert "".join(sign.base for sign in signs) == "dns tra et (sic)"
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "with_holes"),
+    [
+        ("d[omi]n[u]s", "dns", "d___n_s"),
+        ("αι] του [κα", "του", "__ του __"),
+        ("a [...] b ⟨c⟩ [[d]]", "a b d", "a ___ b d"),
+    ],
+)
+def test_what_is_in_square_brackets_is_not_on_the_page(text, written, with_holes):
+    assert "".join(sign.base for sign in read_signs(text)) == written
+    assert "".join(sign.base for sign in read_signs(text, 99)) == with_holes.replace("_", LOST)
+
+
+def test_some_accented_letters_are_letters_of_their_own():
+    signs = read_signs("йи\u0306ёåأé")
+    assert [sign.base for sign in signs] == list("ййёåأe")

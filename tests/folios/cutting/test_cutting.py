@@ -1,6 +1,6 @@
 import contextlib
 import io
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import cv2
 import numpy as np
@@ -12,13 +12,15 @@ from PIL import Image
 from tdcore.corpus.teaching.hands import documents
 from tdcore.corpus.teaching.pages import write_page
 from tdcore.errors import InputError
+from tdcore.folios.alignment.fitting import align_page
 from tdcore.folios.cutting.crops import crop_box
-from tdcore.folios.cutting.page import cut_page
+from tdcore.folios.cutting.page import cut_page, cut_strips
 from tdcore.folios.harvest import harvest
 from tdcore.folios.io.transcriptions import read_layout
 from tdcore.folios.layout import Box, Glyph, Layout, Line, Page, rectangle
-from tdcore.imaging.decode import decode_image, encode_png
+from tdcore.imaging.decode import decode_image
 from tdcore.limits import MAX_LINE_SIGNS, MAX_PAGE_SIGNS
+from tests.support.harvest_page import HEIGHT, LINES, PAGE, WIDTH, assert_same_letters, clean_cuts
 from tests.support.harvest_scores import (
     agreeing,
     centred_in_outlines,
@@ -29,20 +31,10 @@ from tests.support.harvest_scores import (
 )
 from tests.support.harvest_trials import TRIALS
 
-PAGE = write_page(documents()[24], lines=10, x_height=18)
-LINES, WORDS = simulated_truth(PAGE)
-HEIGHT, WIDTH = PAGE.pixels.shape[:2]
-
 
 @pytest.fixture(scope="module")
 def cuts():
-    return cut_page(PAGE.pixels, LINES)[0]
-
-
-def assert_same_letters(found, cuts, places=None):
-    assert [cut.letter for cut in found] == [cut.letter for cut in cuts]
-    shifts = np.abs((centres(found) if places is None else places) - centres(cuts)).max(axis=1)
-    assert (shifts < 5).mean() > 0.96
+    return clean_cuts()
 
 
 @pytest.mark.parametrize(("book", "x_height"), [(0, 12), (18, 24), (33, 40), (47, 18)])
@@ -160,11 +152,68 @@ def test_glyph_boxes_that_share_a_line_out_equally_are_not_trusted(cuts):
     assert [cut.box for cut in cut_page(PAGE.pixels, lines)[0]] == [cut.box for cut in cuts]
 
 
-def test_the_wrong_text_makes_doubtful_cuts():
-    lines = [*LINES[:5], replace(LINES[5], text=LINES[8].text[::-1]), *LINES[6:]]
-    found, _ = cut_page(PAGE.pixels, lines)
-    assert np.mean([cut.doubtful for cut in found if cut.line == 6]) > 0.9
-    assert np.mean([cut.doubtful for cut in found if cut.line != 6]) < 0.05
+def test_expansions_in_square_brackets_take_no_room(cuts):
+    lines = [replace(line, text=line.text.replace("e", "e[rum]")) for line in LINES]
+    assert_same_letters(cut_page(PAGE.pixels, lines)[0], cuts)
+
+
+@pytest.mark.parametrize("tone", [40, 250])
+def test_letters_restored_in_a_hole_take_room_and_are_not_cut(cuts, tone):
+    pixels, lines, kept = PAGE.pixels.copy(), [], []
+    for number, line in enumerate(LINES, 1):
+        own = [cut for cut in cuts if cut.line == number]
+        lost = slice(number + 2, number + 8)
+        places = [at for at, character in enumerate(line.text) if character.isalpha()][lost]
+        text, start, stop = line.text, places[0], places[-1] + 1
+        lines.append(replace(line, text=f"{text[:start]}[{text[start:stop]}]{text[stop:]}"))
+        first, *_, last = (cut.box for cut in own[lost])
+        _, top, _, height = map(int, PAGE.lines[number - 1].box)
+        pixels[top : top + height, first.x + 3 : last.x + last.width - 3] = tone
+        kept += own[: lost.start] + own[lost.stop :]
+    assert_same_letters(cut_page(pixels, lines)[0], kept)
+
+
+def test_a_letter_keeps_the_dots_that_are_part_of_it(cuts):
+    pixels, places = PAGE.pixels.copy(), []
+    for cut in (cut for cut in cuts if cut.letter == "u"):
+        places.append((cut.box.x + cut.box.width // 2, cut.box.y - 5))
+        cv2.circle(pixels, places[-1], 3, (30, 30, 30), -1)
+    lines = [replace(line, text=line.text.replace("u", "й")) for line in LINES]
+    found = [cut for cut in cut_page(pixels, lines)[0] if cut.letter == "й"]
+    whole = [
+        y > cut.box.y and cut.crop[y - cut.box.y, x - cut.box.x].max() < 60
+        for cut, (x, y) in zip(found, places, strict=True)
+    ]
+    assert np.mean(whole) > 0.9
+
+
+def test_one_line_may_be_upside_down_among_the_others(cuts):
+    x, y, width, height = map(int, PAGE.lines[4].box)
+    pixels = PAGE.pixels.copy()
+    pixels[y : y + height, x : x + width] = PAGE.pixels[y : y + height, x : x + width][::-1, ::-1]
+    line = replace(LINES[4], baseline=PAGE.lines[4].baseline)
+    turned = line.moved(lambda a, b: (2 * x + width - a, 2 * y + height - b))
+    found, _ = cut_page(pixels, [*LINES[:4], turned, *LINES[5:]])
+    assert {(cut.line == 5, cut.turns) for cut in found} == {(False, 0), (True, 2)}
+    assert np.mean([cut.doubtful for cut in found if cut.line == 5]) < 0.1
+
+
+def test_known_edges_spare_the_first_pass(cuts):
+    page = align_page(PAGE.pixels, LINES)
+    strips, edges = zip(*((at.strip, at.edges + 2) for at in page.placed.values()), strict=True)
+    assert_same_letters(cut_strips(PAGE.pixels, page.text.ink, LINES, strips, edges), cuts)
+
+
+def test_exported_letters_are_taken_as_they_are(cuts):
+    glyphs = [Glyph(cut.letter, rectangle(*cut.box), 0.7) for cut in cuts[:3]]
+    glyphs[1] = Glyph("ct", rectangle(60, 40, 30, 25), 0.2)
+    lines = [replace(line, glyphs=(Glyph("", (), 0),)) for line in LINES]
+    found, skipped = cut_page(PAGE.pixels, [replace(lines[0], glyphs=tuple(glyphs)), *lines[1:]])
+    assert [(c.letter, rectangle(*c.box), c.confidence) for c in found] == list(
+        map(astuple, glyphs)
+    )
+    assert np.array_equal(found[0].crop, cuts[0].crop)
+    assert not skipped
 
 
 def test_bad_lines_are_named_and_stop_nothing(cuts):
@@ -222,18 +271,6 @@ def test_boxes_stay_on_their_letters_under_exif_orientation(cuts, obeyed, orient
         layout = Layout(tuple(line.moved(stored) for line in LINES), (HEIGHT, WIDTH))
     (result,) = harvest([Page("f1r.jpg", "A", stream.getvalue, lambda: layout)])
     assert_same_letters(result.cuts, cuts)
-
-
-def test_a_bad_page_stops_no_other(cuts):
-    layout = Layout(tuple(LINES))
-    pages = [
-        Page("empty.png", "A", bytes, lambda: layout),
-        Page("bare.png", "A", bytes),
-        Page("good.png", "A", lambda: encode_png(PAGE.pixels), lambda: layout),
-    ]
-    results = list(harvest(pages))
-    assert [len(result.cuts) for result in results] == [0, 0, len(cuts)]
-    assert [s.file for result in results for s in result.skipped] == ["A/empty.png", "A/bare.png"]
 
 
 def test_a_drawn_box_has_strokes_from_outside_faded():

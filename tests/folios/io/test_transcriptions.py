@@ -153,3 +153,47 @@ def test_a_damaged_file_gives_a_layout_or_an_input_error(data, changes):
     with contextlib.suppress(InputError):
         for line in read_layout(data).lines_on(640, 480):
             assert all(abs(value) < 1e12 for point in line.polygon for value in point)
+
+
+@pytest.mark.parametrize(
+    ("zone", "line", "layer"),
+    [
+        ("MainZone:column#1", "DefaultLine", "main"),
+        ("MainZone", "InterlinearLine:correction", "gloss"),
+        ("MarginTextZone#2", "HeadingLine", "gloss"),
+        ("MainZone", "HeadingLine:rubric", "heading"),
+        ("RunningTitleZone", "DefaultLine", "heading"),
+        ("DropCapitalZone", "DefaultLine", "initial"),
+        ("marginalia", "", "gloss"),
+        ("drop-capital", "", "initial"),
+        ("paragraph", "", "main"),
+    ],
+)
+def test_zone_and_line_types_give_the_layer(zone, line, layer):
+    tags = f'<Tags><OtherTag ID="z" LABEL="{zone}"/><OtherTag ID="l" LABEL="{line}"/></Tags>'
+    typed = alto(f'<TextLine TAGREFS="l" {BOX}/>', block='TAGREFS="z"')
+    custom = f'<TextLine custom="structure {{type:{line};}}"/>'
+    for data in (
+        typed.replace(b"<Layout>", f"{tags}<Layout>".encode()),
+        page_xml(custom, region=f'type="{zone}"'),
+        page_xml(custom, region=f'custom="readingOrder {{index:0;}} structure {{type:{zone};}}"'),
+    ):
+        assert read_layout(data).lines[0].layer == layer
+
+
+def test_a_turned_block_says_how_its_lines_are_brought_upright():
+    assert read_layout(alto(f"<TextLine {BOX}/>", block='ROTATION="90"')).lines[0].turns == 3
+    assert read_layout(page_xml("<TextLine/>", region='orientation="180"')).lines[0].turns == 2
+
+
+@pytest.mark.parametrize(
+    ("spans", "text"),
+    [
+        ("supplied {offset:2; length:3;}", "ab[c d]ef"),
+        ("gap {offset:3; length:0;} supplied {offset:0; length:1;}", "[a]bc[...] def"),
+        ("supplied {offset:90; length:2;} supplied {offset:x;} unclear {offset:0;}", "abc def"),
+    ],
+)
+def test_supplied_text_and_gaps_are_put_in_brackets(spans, text):
+    data = page_xml(f'<TextLine custom="{spans}">{reading("abc def")}</TextLine>')
+    assert read_layout(data).lines[0].text == text

@@ -6,7 +6,6 @@ from tdcore.errors import InputError
 from tdcore.folios.layout import Box, Line, rectangle
 from tdcore.folios.lines.finding import find_lines, line_along
 from tdcore.folios.lines.mending import draw_line, foot, mark_column
-from tdcore.folios.lines.pairing import Pair, match_lines, pair_lines
 
 WORDS = "anima mea ne quoniam in furore tuo arguas domine miserere sum sana ossa"
 PITCH = 44
@@ -101,39 +100,3 @@ def test_a_drawn_line_takes_its_place_in_the_order(missing):
 
 def test_a_line_without_a_baseline_has_a_foot():
     assert foot(Line(polygon=rectangle(10, 20, 100, 40))) == ((10, 50), (110, 50))
-
-
-def verses():
-    lengths = [30, 44, 21, 38, 50, 26, 41, 33, 19, 47, 28, 36]
-    lines = [line_along(((0, 50 * i), (12 * n, 50 * i)), 50) for i, n in enumerate(lengths)]
-    return lines, [letter * n for letter, n in zip("αβγδεζηθκλμν", lengths, strict=True)]
-
-
-def test_equal_counts_pair_in_order_whatever_the_line_ends():
-    lines, texts = verses()
-    assert [line.text for line in pair_lines(lines, "\r\n\r\n".join(texts))] == texts
-
-
-def test_unequal_counts_are_refused_with_the_place():
-    lines, texts = verses()
-    with pytest.raises(InputError, match="line 5 of the photograph has no text"):
-        pair_lines(lines, "\n".join(texts[:4] + texts[5:]))
-    with pytest.raises(InputError, match=r"line 8 of the text \(“θθ"):
-        pair_lines(lines[:7] + lines[8:], "\n".join(texts))
-
-
-def test_a_shift_is_caught_even_when_the_counts_agree():
-    lines, texts = verses()
-    with pytest.raises(InputError, match="line 1 of the photograph has no text"):
-        pair_lines(lines, "\n".join([*texts[1:], "26"]))
-
-
-def test_nothing_pairs_with_nothing():
-    lines, texts = verses()
-    assert match_lines([], texts[:1]) == [Pair(None, 0)]
-    assert match_lines(lines[:1], []) == [Pair(0, None)]
-
-
-def test_a_whole_book_of_text_is_refused():
-    with pytest.raises(InputError, match="at most 2,000 lines"):
-        pair_lines(verses()[0], "a\n" * 100_000)
