@@ -8,15 +8,15 @@ ground; and since one rim can mislead, a document's crops vote together.
 import cv2
 import numpy as np
 
-from tdcore.arrays import Bools, Floats, Labels, Pixels
+from tdcore.arrays import Bools, Floats, Ints, Labels, Pixels
 
 THUMBNAIL = 24
 
 _RIM = np.pad(np.zeros((THUMBNAIL - 2,) * 2, bool), 1, constant_values=True).ravel()
 _LEANING = 0.15
-# The log odds that a crop is the inverse of its fellows: a logistic regression on its rim, shape
-# and tone, fitted on half the papyri of Hell-Char and on tightly cut Latin letters.
-_RIM_WEIGHT, _SHAPE_WEIGHT, _TONE_WEIGHT = 10, 14, 1.7
+# The log odds that a crop is the inverse of its fellows, for a unit of evidence from its rim, its
+# shape and its tone. `python -m tools.polarity_weights` refits them.
+WEIGHTS = (10, 14, 1.7)
 _SUSPECT, _CERTAIN = 1.5, 6
 _TINTED = 10
 _REFERENCES, _BATCH = 2000, 4096
@@ -111,6 +111,32 @@ def _gain_in_tone(greys: Floats) -> Floats:
     return np.asarray((oddness - inverted).clip(-2, 2) * (len(greys) - 1) / (len(greys) + 3))
 
 
+def _by_document(documents: Labels) -> list[Ints]:
+    _, counts = np.unique(documents, return_counts=True)
+    return np.split(np.argsort(documents, kind="stable"), np.cumsum(counts))[:-1]
+
+
+def weigh_crops(thumbnails: Pixels, documents: Labels) -> tuple[Floats, Bools, Floats]:
+    """For each crop: its document's sign, whether that leans to negative, and its own evidence.
+
+    The sign is -1 for a negative. The evidence (n, 3), from rim, shape and tone, is that the crop
+    is the inverse of its document.
+    """
+    evidence = negative_evidence(thumbnails)
+    greys = np.median(thumbnails[:, ::5], axis=1)
+    signs, tones = np.ones(len(evidence), np.float32), np.zeros(len(evidence))
+    leaning = np.zeros(len(evidence), bool)
+    for rows in _by_document(documents):
+        median = np.median(evidence[rows])
+        if median > _LEANING + 0.6 / np.sqrt(len(rows)):
+            signs[rows] = -1
+        leaning[rows] = median > _LEANING / 2
+        tones[rows] = _gain_in_tone(greys[rows])
+    against = evidence * signs
+    shapes = _gain_in_likeness(thumbnails, signs, against < -2 * _LEANING)
+    return signs, leaning, np.column_stack([against, shapes, tones])
+
+
 def find_negatives(
     thumbnails: Pixels, documents: Labels, warmths: Floats | None = None
 ) -> tuple[Bools, Bools]:
@@ -120,21 +146,11 @@ def find_negatives(
     goes against its document if its rim, shape and tone together leave no doubt, or if its
     `warmth` agrees with them.
     """
-    evidence = negative_evidence(thumbnails)
-    greys = np.median(thumbnails[:, ::5], axis=1)
-    tints = np.zeros(len(evidence)) if warmths is None else warmths * (np.abs(warmths) > _TINTED)
-    signs, tones = np.ones(len(evidence), np.float32), np.zeros(len(evidence))
-    leaning, discoloured = np.zeros((2, len(evidence)), bool)
-    _, counts = np.unique(documents, return_counts=True)
-    for rows in np.split(np.argsort(documents, kind="stable"), np.cumsum(counts))[:-1]:
-        median = np.median(evidence[rows])
-        if median > _LEANING + 0.6 / np.sqrt(len(rows)):
-            signs[rows] = -1
-        leaning[rows] = median > _LEANING / 2
+    signs, leaning, evidence = weigh_crops(thumbnails, documents)
+    tints = np.zeros(len(signs)) if warmths is None else warmths * (np.abs(warmths) > _TINTED)
+    discoloured = np.zeros(len(signs), bool)
+    for rows in _by_document(documents):
         discoloured[rows] = tints[rows] * np.median(tints[rows]) < 0
-        tones[rows] = _gain_in_tone(greys[rows])
-    against = evidence * signs
-    shapes = _gain_in_likeness(thumbnails, signs, against < -2 * _LEANING)
-    odds = _RIM_WEIGHT * against + _SHAPE_WEIGHT * shapes + _TONE_WEIGHT * tones
+    odds = evidence @ WEIGHTS
     negative = (signs < 0) != (odds > np.where(discoloured, 0, _CERTAIN))
     return negative, (leaning | (signs * odds > _SUSPECT)) & ~negative

@@ -1,1 +1,4 @@
-"""Reading folders, zips and tables of letters. Others import `reader`, `files` and `tables`."""
+"""Reading folders, zips and tables of letters.
+
+Others may import `reader`, `files`, `tables`, `workbooks`, `columns`, `describing` and `matching`.
+"""

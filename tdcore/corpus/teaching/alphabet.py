@@ -102,5 +102,10 @@ def read_teaching() -> Corpus:
     return Corpus("teaching", make_table(table), images, _read_crop, simulated=True)
 
 
-if __name__ == "__main__":
+def write_shipped_file() -> None:
+    """Draw every book's letters afresh, and replace the shipped file."""
     np.savez_compressed(shipped_file(), **draw_letters(documents()))
+
+
+if __name__ == "__main__":
+    write_shipped_file()
