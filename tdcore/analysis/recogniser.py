@@ -13,7 +13,7 @@ from tdcore.analysis.validation import Split, folds, held_out_costs, letter_grou
 from tdcore.arrays import Floats
 from tdcore.corpus.letters import Corpus, make_table
 from tdcore.errors import InputError
-from tdcore.imaging.ink import INK_VERSION, resize_images
+from tdcore.imaging.ink import NORMALISER, NORMALISERS, resize_images
 from tdcore.limits import MAX_LETTER_PIXELS
 from tdcore.models import serialization
 from tdcore.models.base import DistanceClassifier
@@ -63,7 +63,9 @@ def threshold_splits(corpus: Corpus) -> Sequence[Split]:
     return splits[: min(2, int(np.searchsorted(held, _ENOUGH_HELD_OUT)) + 1)]
 
 
-@serialization.storable
+@serialization.storable(
+    "recogniser", "classifier rule normaliser corpus_name corpus_digest credit simulated"
+)
 @dataclass(frozen=True, eq=False)
 class Recogniser:
     """A classifier, its reject rule, and a record of the letters that it learnt from."""
@@ -74,11 +76,19 @@ class Recogniser:
     corpus_digest: str
     credit: str
     simulated: bool
-    ink_version: int
+    normaliser: str
+    """The name, in `NORMALISERS`, of the way in which its letters were prepared."""
+
+    def _images(self, corpus: Corpus) -> Floats:
+        """The corpus's letters, prepared as this model's own were."""
+        if self.normaliser == NORMALISER or corpus.read_crop is None:
+            return corpus.images
+        normalise = NORMALISERS[self.normaliser]
+        return np.array([normalise(corpus.crop(row)).image for row in range(len(corpus))])
 
     def read(self, corpus: Corpus, progress: Progress = silent) -> pd.DataFrame:
         """A row a letter: `predicted` always names a class, and `rejected` says not to trust it."""
-        costs = read_costs(self.classifier, corpus.images, progress)
+        costs = read_costs(self.classifier, self._images(corpus), progress)
         ranked = self.classifier.classes_[np.argsort(costs, axis=1, kind="stable")[:, :2]]
         reasons = self.rule.reasons(costs)
         return pd.DataFrame(
@@ -102,7 +112,7 @@ class Recogniser:
         loaded = serialization.from_bytes(data)
         if not isinstance(loaded, cls):
             raise InputError(serialization.DAMAGED)
-        if not np.array_equal(loaded.ink_version, INK_VERSION):
+        if str(loaded.normaliser) not in NORMALISERS:
             raise InputError(
                 "This model prepares its ink in a way that this version does not know."
             )
@@ -129,7 +139,7 @@ def with_reject_rule(
     costs = held_out_costs(fitted.settled(), letters, threshold_splits(letters), progress)
     tested = ~np.isnan(costs[:, 0])
     rule = fit_reject_rule(costs[tested], np.searchsorted(fitted.classes_, letters.labels[tested]))
-    about = (letters.name, letters.digest, letters.credit, letters.simulated, INK_VERSION)
+    about = (letters.name, letters.digest, letters.credit, letters.simulated, NORMALISER)
     return Recogniser(fitted, rule, *about)
 
 

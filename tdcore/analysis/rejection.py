@@ -35,7 +35,7 @@ def _signs(costs: Floats, typical: Floats, spreads: Floats) -> Floats:
     return np.column_stack([(best - typical[winners]) / spreads[winners], lead])
 
 
-@storable
+@storable("reject-rule", "margin distance typical centres scales spreads")
 @dataclass(frozen=True, eq=False)
 class RejectRule:
     """Thresholds on a classifier's `costs`.

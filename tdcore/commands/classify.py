@@ -3,20 +3,20 @@
 import argparse
 from pathlib import Path
 
-from tdcore.commands.console import progress_bar, report_skipped, warn
+from tdcore.commands.console import progress_bar, warn
+from tdcore.commands.model_options import add_corpus_options, chosen_corpus
 from tdcore.errors import InputError
 from tdcore.limits import MAX_FILE_BYTES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="a file from `tdcore train`")
-    parser.add_argument("corpus", metavar="CORPUS", help="letters, with or without labels")
+    add_corpus_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from tdcore.analysis.recogniser import Recogniser
     from tdcore.corpus.io.tables import csv_text
-    from tdcore.corpus.sources import open_corpus
     from tdcore.progress import part
 
     if args.model.stat().st_size > MAX_FILE_BYTES:
@@ -28,8 +28,7 @@ def run(args: argparse.Namespace) -> None:
     if recogniser.simulated:
         warn("Note: this model was trained on simulated letters.")
     with progress_bar() as progress:
-        corpus = open_corpus(args.corpus, part(progress, 0, 0.5))
-        report_skipped(corpus)
+        corpus = chosen_corpus(args, part(progress, 0, 0.5))
         answers = recogniser.read(corpus, part(progress, 0.5, 1))
     answers["rejected"] = answers["rejected"].map({True: "true", False: "false"})
     if (corpus.labels != "").any():

@@ -2,8 +2,8 @@
 
 import argparse
 
-from tdcore.commands.console import print_json, print_table, progress_bar, report_skipped
-from tdcore.commands.model_options import add_model_options, chosen_classifier
+from tdcore.commands.console import print_json, print_table, progress_bar
+from tdcore.commands.model_options import add_model_options, chosen_classifier, chosen_corpus
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,13 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tdcore.analysis.evaluation import evaluate
     from tdcore.analysis.validation import default_split, folds
-    from tdcore.corpus.sources import open_corpus
     from tdcore.progress import part
 
     classifier = chosen_classifier(args)
     with progress_bar() as progress:
-        corpus = open_corpus(args.corpus, part(progress, 0, 0.2))
-        report_skipped(corpus)
+        corpus = chosen_corpus(args, part(progress, 0, 0.2))
         corpus = corpus.labelled()
         if args.random_split:
             split = folds(corpus, seed=args.seed, by_document=False)[0]

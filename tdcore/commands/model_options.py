@@ -1,19 +1,41 @@
-"""The options with which `train` and `evaluate` choose a classifier."""
+"""The options with which `train`, `classify` and `evaluate` choose letters and a classifier."""
 
 from __future__ import annotations
 
 import argparse
 from typing import TYPE_CHECKING
 
+from tdcore.commands.console import add_selection, report_skipped
+from tdcore.commands.table_options import add_encoding_option
 from tdcore.models.catalogue import MODELS
 
 if TYPE_CHECKING:
+    from tdcore.corpus.letters import Corpus
     from tdcore.models.base import DistanceClassifier
+    from tdcore.progress import Progress
+
+
+def add_corpus_options(parser: argparse.ArgumentParser) -> None:
+    """Add the corpus, and how it is read."""
+    parser.add_argument("corpus", metavar="CORPUS", help="a data set, project, folder or zip")
+    add_selection(parser)
+    add_encoding_option(parser)
+
+
+def chosen_corpus(args: argparse.Namespace, progress: Progress) -> Corpus:
+    """The letters that the options describe. What was skipped is reported."""
+    from tdcore.corpus.sources import open_corpus
+
+    corpus = open_corpus(
+        args.corpus, progress, layers=args.layers, documents=args.documents, encoding=args.encoding
+    )
+    report_skipped(corpus)
+    return corpus
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     """Add the corpus, the model's name and its settings."""
-    parser.add_argument("corpus", metavar="CORPUS", help="a data set, project, folder or zip")
+    add_corpus_options(parser)
     parser.add_argument(
         "--model",
         choices=MODELS,

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from tdcore.commands.console import progress_bar, report_skipped, warn
-from tdcore.commands.model_options import add_model_options, chosen_classifier
+from tdcore.commands.console import progress_bar, warn
+from tdcore.commands.model_options import add_model_options, chosen_classifier, chosen_corpus
 from tdcore.errors import InputError
 
 
@@ -17,7 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from tdcore.analysis.recogniser import train_recogniser
-    from tdcore.corpus.sources import open_corpus
     from tdcore.models.serialization import is_model_file
     from tdcore.progress import part
 
@@ -27,8 +26,7 @@ def run(args: argparse.Namespace) -> None:
     classifier = chosen_classifier(args)
     output.parent.mkdir(parents=True, exist_ok=True)
     with progress_bar() as progress:
-        corpus = open_corpus(args.corpus, part(progress, 0, 0.2))
-        report_skipped(corpus)
+        corpus = chosen_corpus(args, part(progress, 0, 0.2))
         # A data set's own test letters stay unseen, so that `classify` can be scored on them.
         learnt = corpus.take(corpus.column("part") != "test")
         recogniser = train_recogniser(learnt, classifier, part(progress, 0.2, 1))

@@ -9,7 +9,8 @@ from tdcore.arrays import Floats
 
 
 @lru_cache(maxsize=64)
-def _blur_matrix(size: int, sigma: float, order: int, mode: str) -> Floats:
+def blur_matrix(size: int, sigma: float, order: int, mode: str) -> Floats:
+    """The (size, size) matrix of a Gaussian blur (`order` 0) or derivative (1) along one axis."""
     if order == 0:
         return gaussian_filter1d(np.eye(size), sigma, axis=0, mode=mode)
     matrix = gaussian_filter1d(np.eye(size), sigma, axis=0, order=1, mode=mode)
@@ -20,8 +21,8 @@ def _blur_matrix(size: int, sigma: float, order: int, mode: str) -> Floats:
 
 def _filter(images: Floats, sigma: float, orders: tuple[int, int], mode: str) -> Floats:
     height, width = images.shape[-2:]
-    down = _blur_matrix(height, sigma, orders[0], mode).astype(images.dtype)
-    across = _blur_matrix(width, sigma, orders[1], mode).astype(images.dtype)
+    down = blur_matrix(height, sigma, orders[0], mode).astype(images.dtype)
+    across = blur_matrix(width, sigma, orders[1], mode).astype(images.dtype)
     return down @ (images.reshape(-1, width) @ across.T).reshape(images.shape)
 
 

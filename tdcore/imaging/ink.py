@@ -10,7 +10,8 @@ from tdcore.errors import InputError
 
 SIDE = 32
 INK_VERSION = 2
-"""Raised whenever `normalise_crop` changes its output. Caches and model files record it."""
+"""The version of `normalise_crop`. Caches record it."""
+NORMALISER = f"ink-{INK_VERSION}"
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _QUANTILES = (0, 0.08, 0.65, 1)
@@ -120,3 +121,8 @@ def normalise_crop(pixels: Pixels) -> NormalisedCrop:
     step = np.tanh(2.5 * ((ground - grey) / max(ground - ink, 1e-9) - 0.5))
     image = _centred_square((0.57 * step + 0.477).clip(0, 1))
     return NormalisedCrop(image.clip(0, 1), aspect, ground_tone, ink_tone)
+
+
+NORMALISERS = {"ink-2": normalise_crop}
+"""Every normaliser that a stored model may name. A name stands for one function for ever: to
+change `normalise_crop`, keep the present one here, and raise `INK_VERSION`."""

@@ -34,14 +34,16 @@ def moment_maps(images: Floats, shape: tuple[int, ...]) -> Floats:
 
 def _warp(images: Floats, maps: Floats, shape: tuple[int, ...], flags: int) -> Floats:
     warped = np.empty((len(images), *shape), np.float32)
-    for index, (image, matrix) in enumerate(zip(images, maps, strict=True)):
-        warped[index] = cv2.warpAffine(image, matrix, shape[::-1], flags=flags)
+    size = shape[::-1]
+    for image, matrix, out in zip(images.astype(np.float32, copy=False), maps, warped, strict=True):
+        cv2.warpAffine(image, matrix, size, out, flags)
     return warped
 
 
-def align(images: Floats, shape: tuple[int, ...]) -> Floats:
+def align(images: Floats, shape: tuple[int, ...], cubic: bool = True) -> Floats:
     """Align (n, h, w) images, into a `shape` that should not be much smaller than theirs."""
-    return _warp(images, moment_maps(images, shape), shape, cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP)
+    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if cubic else cv2.INTER_LINEAR)
+    return _warp(images, moment_maps(images, shape), shape, flags)
 
 
 def unalign(pictures: Floats, images: Floats) -> Floats:

@@ -7,14 +7,17 @@ and the caller pools in the shape that it needs.
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 
 import cv2
 import numpy as np
 
 from tdcore.arrays import Floats
-from tdcore.imaging.filters import gradients
+from tdcore.imaging.filters import blur_matrix, gradients
 
 _BATCH_VALUES = 400_000  # direction planes of this many values stay in the processor's cache
+_SAMPLED_BATCH = 32
+_FADE = 0.78  # standard deviations from the middle to an outer cell
 
 
 @lru_cache(maxsize=64)
@@ -109,18 +112,72 @@ class StrokeGrid:
     directions: int
     fade: bool = False
 
+    @classmethod
+    def across(
+        cls, shape: tuple[int, ...], cells: int, directions: int, fade: bool = False
+    ) -> Self:
+        """The grid of about `cells` x `cells` on images of this shape."""
+        side = (shape[0] * shape[1]) ** 0.5
+        return cls(max(side / 32, 0.6), max(side / cells, 2.0), directions, fade)
+
     def describe(self, images: Floats) -> Floats:
         """Unit-length features (n, rows * columns * directions) of (n, h, w) images."""
         maps = stroke_maps(images, self.sigma, self.step / 2, self.step, self.directions)
         if self.fade:
-            down, across = (np.linspace(-0.78, 0.78, n, dtype=np.float32) for n in maps.shape[1:3])
+            down, across = (
+                np.linspace(-_FADE, _FADE, n, dtype=np.float32) for n in maps.shape[1:3]
+            )
             maps *= np.exp(-0.5 * (down[:, None, None] ** 2 + across[:, None] ** 2))
         return unit_rows(maps.reshape(len(maps), -1))
 
 
-def stroke_directions(
-    images: Floats, grid: int = 8, directions: int = 8, fade: bool = False
-) -> Floats:
+@lru_cache(maxsize=64)
+def _sampling(size: int, grid: "SampledStrokeGrid") -> tuple[Floats, Floats]:
+    """Along one axis: blur and derivative at the samples (2, s, size), and pooling (cells, s)."""
+    count = min(size, round(size * grid.samples / grid.step))
+    places = (np.arange(count) + 0.5) * size / count - 0.5
+    linear = np.maximum(1 - np.abs(np.arange(size) - places[:, None]), 0)
+    filters = [linear @ blur_matrix(size, grid.sigma, order, "nearest") for order in (0, 1)]
+    pooling = _pooling_matrix(size, grid.step, grid.step / 2) @ linear.T
+    pooling *= np.exp(-(np.linspace(-_FADE, _FADE, len(pooling))[:, None] ** 2) * grid.fade)
+    return np.array(filters, np.float32), pooling.astype(np.float32)
+
+
+@dataclass(frozen=True)
+class SampledStrokeGrid(StrokeGrid):
+    """A descriptor several times quicker, which takes only `samples` gradients to a cell's side.
+
+    As in `stroke_planes`, a gradient is written as the sum of steps in the two directions on
+    either side of it. The step in direction k is the lesser of its distances from the lines of
+    directions k - 1 and k + 1, if it lies between them.
+    """
+
+    samples: float = 2.0
+
+    def describe(self, images: Floats) -> Floats:
+        """Unit-length features (n, directions * rows * columns) of (n, h, w) images."""
+        count, height, width = images.shape
+        (down, pool_down), (across, pool_across) = _sampling(height, self), _sampling(width, self)
+        ways, half = self.directions, self.directions // 2
+        angles = 2 * np.pi / ways * np.arange(-1, ways + half + 1)
+        normals = np.column_stack([np.cos(angles), -np.sin(angles)]).astype(np.float32)
+        features = np.empty((count, ways * len(pool_down) * len(pool_across)), np.float32)
+        # Images run along the last axis, so that each step is one product for the whole batch.
+        for start in range(0, count, _SAMPLED_BATCH):
+            batch = cv2.transpose(
+                images[start : start + _SAMPLED_BATCH].reshape(-1, height * width)
+            )
+            size = batch.shape[1]
+            rows = (down[::-1] @ batch.reshape(height, -1)).reshape(2, -1, width, size)
+            slopes = (across[:, None] @ rows).reshape(2, -1)
+            planes = np.minimum(normals[:ways] @ slopes, normals[half + 2 :] @ slopes)
+            cv2.threshold(planes, 0, 0, cv2.THRESH_TOZERO, planes)
+            pooled = pool_down @ planes.reshape(ways, pool_down.shape[1], -1)
+            pooled = pool_across @ pooled.reshape(-1, pool_across.shape[1], size)
+            features[start : start + size] = cv2.transpose(pooled.reshape(-1, size))
+        return unit_rows(np.sqrt(features, out=features))
+
+
+def stroke_directions(images: Floats, grid: int = 8, directions: int = 8) -> Floats:
     """Describe (n, h, w) images of any size on about `grid` x `grid` cells."""
-    side = (images.shape[1] * images.shape[2]) ** 0.5
-    return StrokeGrid(max(side / 32, 0.6), max(side / grid, 2.0), directions, fade).describe(images)
+    return StrokeGrid.across(images.shape[1:], grid, directions).describe(images)

@@ -14,7 +14,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.errors import InputError
-from tdcore.limits import MAX_CLASSES, MAX_LETTER_PIXELS
+from tdcore.models.checks import check_images, check_labels
+from tdcore.models.serialization import storable
 
 
 @dataclass(frozen=True)
@@ -25,30 +26,7 @@ class Step:
     message: str
 
 
-def _as_floats(X: ArrayLike) -> Floats:
-    try:
-        values = np.ascontiguousarray(X, dtype=np.float32)
-    except (TypeError, ValueError) as error:
-        raise InputError("The images must be arrays of numbers, all of one size.") from error
-    if values.size == 0:
-        raise InputError("There are no images: the input is empty.")
-    if values.ndim not in (2, 3):
-        raise InputError(f"Images must have the shape (n, h, w) or (n, d), not {values.shape}.")
-    if values[0].size > MAX_LETTER_PIXELS:
-        raise InputError(
-            f"An image has {values[0].size:,} values; the limit is {MAX_LETTER_PIXELS:,}. "
-            "Reduce the images."
-        )
-    finite = np.isfinite(values).reshape(len(values), -1).all(axis=1)
-    if not finite.all():
-        raise InputError(f"Image {np.argmin(finite)} holds NaN or infinity. Remove or mend it.")
-    return values
-
-
-def _size(shape: tuple[int, ...]) -> str:
-    return " x ".join(map(str, shape))
-
-
+@storable("classifier", "classes input_shape n_features_in portraits")
 class DistanceClassifier(ClassifierMixin, BaseEstimator):
     """A classifier that names the nearest class.
 
@@ -89,25 +67,13 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None
     ) -> Iterator[Step]:
         """Fit step by step. Letters of one group, such as a document, are held out together."""
-        values, labels = _as_floats(X), np.asarray(y)
-        if labels.shape != (len(values),):
-            raise InputError(f"There are {len(values)} images but {labels.size} labels.")
-        if groups is not None and np.shape(groups) != labels.shape:
-            raise InputError(f"There are {len(values)} images but {np.size(groups)} groups.")
-        if any(label is None or label != label for label in labels.tolist()):
-            raise InputError("A label is missing (None or NaN). Leave those images out.")
+        values = check_images(X)
+        classes, codes = check_labels(y, groups, len(values))
         if values.ndim == 2 and self._needs_geometry():
             raise InputError(
                 f"{type(self).__name__} with these settings needs images of shape (n, h, w), "
                 f"not flat rows of shape {values.shape}. Reshape them."
             )
-        classes, codes = np.unique(labels, return_inverse=True)
-        if len(classes) < 2:
-            raise InputError(
-                f"There is only one class ({classes[0]}). Training needs at least two classes."
-            )
-        if len(classes) > MAX_CLASSES:
-            raise InputError(f"There are {len(classes):,} classes; the limit is {MAX_CLASSES:,}.")
         self.classes_ = classes
         self.input_shape_ = values.shape[1:]
         self.n_features_in_ = values[0].size
@@ -125,6 +91,10 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
             )
         return self
 
+    def fit_transform(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Floats:
+        """Fit, and give the training images' distances to each class."""
+        return self.fit(X, y, groups).transform(X)
+
     def _chosen(self, setting: str) -> object:
         """What the fit chose for a setting that was left at "auto"."""
         return getattr(self, f"{setting}_")
@@ -140,13 +110,19 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        values = _as_floats(X)
+        values = check_images(X)
         shape, expected = values.shape[1:], tuple(self.input_shape_)
         flattened = len(shape) != len(expected) and values[0].size == self.n_features_in_
-        if shape != expected and not flattened:
+        if len(shape) == 1 and values.shape[1] != self.n_features_in_:
             raise InputError(
-                f"The images have size {_size(shape)}, but the model was trained on "
-                f"{_size(expected)}. Resize them to match."
+                f"X has {shape[0]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        if shape != expected and not flattened:
+            sizes = [" x ".join(map(str, each)) for each in (shape, expected)]
+            raise InputError(
+                f"The images have size {sizes[0]}, but the model was trained on {sizes[1]}. "
+                "Resize them to match."
             )
         return values.reshape(len(values), *expected)
 
@@ -159,6 +135,16 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
     def costs(self, X: ArrayLike) -> Floats:
         """Distances on a scale where differences matter: their log, unless they are one already."""
         return np.log(np.maximum(self.transform(X), 1e-12))
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Each class's lead in `costs` over its best rival, (n, classes): positive for the winner.
+
+        Of two classes only the second's is given, (n,), as scikit-learn's scorers expect.
+        """
+        costs = self.costs(X)
+        best, second = np.split(np.partition(costs, 1, axis=1)[:, :2], 2, axis=1)
+        leads = np.where(costs == best, second, best) - costs
+        return leads[:, 1] if len(self.classes_) == 2 else leads
 
     def predict(self, X: ArrayLike) -> Labels:
         """The nearest class of each image. Nothing is rejected here."""

@@ -16,6 +16,7 @@ from tdcore.models.density.covariances import TANGENT_SIGMA
 from tdcore.models.geometry import drawing
 from tdcore.models.geometry.subspace import principal_tangents, squared_lengths
 from tdcore.models.geometry.view import ViewingClassifier
+from tdcore.models.serialization import storable
 from tdcore.models.td_neuron.objectives import competitive_loss
 from tdcore.models.td_neuron.stages import NET_FLOOR
 from tdcore.models.training.batches import count_steps, descend
@@ -65,6 +66,7 @@ def loss_and_gradient(
     return loss, np.concatenate(gradient, axis=1)
 
 
+@storable("diabolo", "view scale weights")
 class DiaboloClassifier(ViewingClassifier):
     """One autoassociator a class, trained to redraw its own class better than the others do.
 

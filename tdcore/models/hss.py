@@ -14,6 +14,7 @@ from tdcore.models.geometry.subspace import (
     slide_towards,
     two_sided_distances,
 )
+from tdcore.models.serialization import storable
 from tdcore.models.tangent_model import TangentModelClassifier
 from tdcore.models.training.copies import Copier
 
@@ -53,6 +54,7 @@ def fit_tangent_model(points: Floats, own: Floats | None, k: int) -> tuple[Float
     return centroid, axes[:k]
 
 
+@storable("hss")
 class HSSClassifier(TangentModelClassifier):
     """One tangent model a class, fitted to that class alone by singular value decomposition.
 
@@ -97,13 +99,13 @@ class HSSClassifier(TangentModelClassifier):
             yield Step(code / len(sizes), f"Fitting class {code + 1} of {len(sizes)}")
             images = X[codes == code]
             points = np.concatenate(
-                [self.space_.encode(images), copier.points(copied[codes[copied] == code])]
+                [copier.originals[codes == code], copier.points(copied[codes[copied] == code])]
             )
             own = self.space_.own_tangents(images) if self.sides == 2 else None
             models.append(fit_tangent_model(points, own, k))
         self.centroids_, self.tangents_ = map(np.array, zip(*models, strict=True))
-        self.owners_ = np.arange(len(sizes))
-        self._keep_pictures(X, codes)
+        self.model_classes_ = np.arange(len(sizes))
+        self._keep_pictures(X, copier.originals, codes)
 
     def _batch_size(self) -> int:
         if self.sides == 1:

@@ -5,21 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from tdcore.arrays import Floats, Ints, Labels
+from tdcore.imaging.descriptors import DESCRIPTORS, Descriptor
 from tdcore.imaging.ink import resize_images
 from tdcore.imaging.moments import align, unalign
-from tdcore.imaging.strokes import StrokeGrid
 from tdcore.imaging.tangents import orthonormalise, simard_tangents
 from tdcore.imaging.virtual import distort
 from tdcore.models.base import DistanceClassifier, Step
 from tdcore.models.checks import check_choice, check_number
 from tdcore.models.geometry.shortlist import class_spans, smallest
 from tdcore.models.geometry.subspace import principal_tangents, squared_distances
+from tdcore.models.serialization import storable
 from tdcore.models.training.tuning import held_out_loss, tuning_split
 
 RIDGES = (0.03, 0.1, 0.3, 1.0)
 """Ridges to try. The first is the fallback."""
 
-_STROKES = StrokeGrid(sigma=0.75, step=3.0, directions=12)
+_DESCRIPTOR = "fine-strokes-1"
 _SHAPE = (24, 24)
 _DIMENSIONS = 128
 _FEWEST_SAMPLED = 300
@@ -48,24 +49,24 @@ def _framed(X: Floats, aligned: bool) -> Floats:
     return align(X, _SHAPE) if enlarging else resize_images(align(X, X.shape[1:]), _SHAPE)
 
 
-def _basis(images: Floats, strokes: Floats) -> Floats:
+def _basis(describe: Descriptor, images: Floats, strokes: Floats) -> Floats:
     """The leading directions (d, dimensions) of a sample of the images' stroke directions."""
     sample = strokes[:: 1 + len(strokes) // 4000]
     if len(sample) < _FEWEST_SAMPLED:
         # A few letters span so little that a query's tangents could explain all of it away.
         copies = np.resize(images, (_FEWEST_SAMPLED - len(sample), *_SHAPE))
-        sample = np.vstack([sample, _STROKES.describe(distort(copies, np.random.default_rng(0)))])
+        sample = np.vstack([sample, describe(distort(copies, np.random.default_rng(0)))])
     return principal_tangents(sample - sample.mean(axis=0), _DIMENSIONS).T
 
 
-def _describe(images: Floats, basis: Floats) -> tuple[Floats, Floats]:
+def _with_tangents(describe: Descriptor, images: Floats, basis: Floats) -> tuple[Floats, Floats]:
     """Stroke directions (n, d), and Simard's tangents carried there by central differences."""
     moves = (_STEPS * simard_tangents(images, 0.7)).reshape(len(images), -1, *_SHAPE)
     ahead, behind = (
-        _STROKES.describe((images[:, None] + move).reshape(-1, *_SHAPE)) for move in (moves, -moves)
+        describe((images[:, None] + move).reshape(-1, *_SHAPE)) for move in (moves, -moves)
     )
     tangents = ((ahead - behind) @ basis).reshape(len(images), len(_STEPS), -1)
-    return _STROKES.describe(images) @ basis, orthonormalise(tangents)
+    return describe(images) @ basis, orthonormalise(tangents)
 
 
 def _neighbourhood(
@@ -78,6 +79,7 @@ def _neighbourhood(
     return rows, offsets
 
 
+@storable("local-tangent", "descriptor aligned basis codes images points ridge")
 class LocalTangentClassifier(DistanceClassifier):
     """Two-sided tangent distance to a local model of each class, in stroke directions.
 
@@ -104,16 +106,20 @@ class LocalTangentClassifier(DistanceClassifier):
     def _needs_geometry(self) -> bool:
         return True
 
+    def _describe(self, images: Floats) -> Floats:
+        return DESCRIPTORS[self.descriptor_](images)
+
     def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Step]:
         check_number("n_neighbors", self.n_neighbors, 1)
         check_number("ridge", self.ridge, 1e-4, "auto")
         check_choice("align", self.align, ("auto", True, False))
+        self.descriptor_ = _DESCRIPTOR
         yield from self._tune(X, codes, groups)
         order = np.argsort(codes, kind="stable")
         yield Step(0.7, "Measuring stroke directions")
         images = _framed(X[order], self.aligned_)
-        strokes = _STROKES.describe(images)
-        self.basis_ = _basis(images, strokes)
+        strokes = self._describe(images)
+        self.basis_ = _basis(self._describe, images, strokes)
         self.points_, self.codes_ = strokes @ self.basis_, codes[order]
         self.images_ = images.astype(np.float16)
         yield Step(1.0, f"Kept {len(X):,} letters")
@@ -132,8 +138,8 @@ class LocalTangentClassifier(DistanceClassifier):
         for done, aligned in enumerate(framings):
             yield Step(0.7 * done / len(framings), "Choosing the alignment and the ridge")
             known, images = _framed(X[kept], aligned), _framed(X[held], aligned)
-            strokes = _STROKES.describe(known)
-            basis = _basis(known, strokes)
+            strokes = self._describe(known)
+            basis = _basis(self._describe, known, strokes)
             tried = self._hull_distances(images, basis, strokes @ basis, codes[kept], ridges)
             for ridge, distances in zip(ridges, tried, strict=True):
                 loss = held_out_loss(distances, codes[held])
@@ -148,7 +154,7 @@ class LocalTangentClassifier(DistanceClassifier):
         spans = class_spans(codes)
         for start in range(0, len(images), _BATCH):
             batch = slice(start, start + _BATCH)
-            queries = _describe(images[batch], basis)
+            queries = _with_tangents(self._describe, images[batch], basis)
             for code, span in enumerate(spans):
                 _, offsets = _neighbourhood(*queries, points[span], self.n_neighbors)
                 for index, ridge in enumerate(ridges):
@@ -169,7 +175,7 @@ class LocalTangentClassifier(DistanceClassifier):
         pictures = np.empty_like(images)
         for code in np.unique(codes):
             own, span = np.flatnonzero(codes == code), spans[code]
-            queries = _describe(images[own], self.basis_)
+            queries = _with_tangents(self._describe, images[own], self.basis_)
             rows, offsets = _neighbourhood(*queries, self.points_[span], self.n_neighbors)
             weights, _ = hull_weights(offsets, self.ridge_)
             pictures[own] = np.einsum("nk,nkhw->nhw", weights, self.images_[span][rows])

@@ -10,8 +10,10 @@ from tdcore.models.checks import check_choice, check_number, check_room
 from tdcore.models.density.covariances import DiagonalCovariance
 from tdcore.models.geometry.references import References, class_minima
 from tdcore.models.geometry.view import ViewingClassifier
+from tdcore.models.serialization import storable
 
 
+@storable("nearest", "view references")
 class TangentNeighborsClassifier(ViewingClassifier):
     """Names the class of the training image that is nearest by tangent distance.
 

@@ -1,10 +1,15 @@
-"""The model file: a zip of one JSON description and NumPy arrays. Nothing in it is a pickle."""
+"""The model file: a zip of one JSON description and NumPy arrays. Nothing in it is a pickle.
 
-import dataclasses
+Each part of a model is written under a kind and field names that its class declares with
+`storable`. Those names are the format: classes and attributes can be renamed, they cannot.
+"""
+
 import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,18 +19,42 @@ from sklearn.base import BaseEstimator
 import tdcore
 from tdcore.errors import InputError
 from tdcore.limits import MAX_FILE_BYTES
+from tdcore.models.version_1 import upgrade
 
 FORMAT = "tdcore-model"
-VERSION = 1
+VERSION = 2
 
-_STORABLE: dict[str, type] = {}
 T = TypeVar("T", bound=type)
 
 
-def storable(kind: T) -> T:
-    """Let a dataclass be part of a model file, under its own name."""
-    _STORABLE[kind.__name__] = kind
-    return kind
+@dataclass(frozen=True)
+class _Kind:
+    name: str
+    made_by: type
+    attributes: dict[str, str]
+    """For each field of the file, the attribute that holds it."""
+
+
+_KINDS: dict[str, _Kind] = {}
+
+
+def storable(kind: str, fields: str = "", **renamed: str) -> Callable[[T], T]:
+    """Let a dataclass or a classifier be part of a model file, with these fields and its parents'.
+
+    A field is held by the attribute of its name, with a last underscore in a classifier, unless
+    `renamed` gives another.
+    """
+
+    def register(made_by: T) -> T:
+        ending = "_" * issubclass(made_by, BaseEstimator)
+        attributes = {}
+        for parent in _KINDS.values():
+            attributes |= parent.attributes if issubclass(made_by, parent.made_by) else {}
+        attributes |= {field: field + ending for field in fields.split()} | renamed
+        _KINDS[kind] = _Kind(kind, made_by, attributes)
+        return made_by
+
+    return register
 
 
 def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
@@ -42,14 +71,13 @@ def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
         return members if isinstance(value, list) else {"tuple": members}
     if isinstance(value, dict):
         return {"dict": each(value)}
-    name = type(value).__name__
-    if isinstance(value, BaseEstimator):
-        fitted = {key: part for key, part in vars(value).items() if key.endswith("_")}
-        return {"estimator": name, "settings": each(value.get_params(False)), "fit": each(fitted)}
-    if name in _STORABLE:
-        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        return {"record": name, "fields": each(fields)}
-    return value
+    kind = next((kind for kind in _KINDS.values() if kind.made_by is type(value)), None)
+    if kind is None:
+        return value
+    held = vars(value)
+    fields = {field: held[name] for field, name in kind.attributes.items() if name in held}
+    settings = value.get_params(False) if isinstance(value, BaseEstimator) else {}
+    return {"kind": kind.name, "settings": each(settings), "fields": each(fields)}
 
 
 def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
@@ -65,18 +93,14 @@ def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
             return tuple(_decode(members, archive))
         case {"dict": dict(members)}:
             return each(members)
-        case {"estimator": str(name), "settings": dict(settings), "fit": dict(fitted)}:
-            # Looking the class up also imports the records that it is made of.
-            kind = getattr(tdcore, name)
-            if not issubclass(kind, BaseEstimator) or not all(
-                key.endswith("_") and not key.startswith("_") for key in fitted
-            ):
-                raise TypeError(name)
-            estimator = kind(**each(settings))
-            vars(estimator).update(each(fitted))
+        case {"kind": str(name), "settings": dict(settings), "fields": dict(fields)}:
+            kind = _KINDS[name]
+            held = {kind.attributes[field]: value for field, value in each(fields).items()}
+            if not issubclass(kind.made_by, BaseEstimator):
+                return kind.made_by(**held)
+            estimator = kind.made_by(**each(settings))
+            vars(estimator).update(held)
             return estimator
-        case {"record": str(name), "fields": dict(fields)}:
-            return _STORABLE[name](**each(fields))
         case dict():
             raise TypeError(node)
     return node
@@ -106,6 +130,9 @@ DAMAGED = "This is not a model file, or it is damaged. Copy it again, or train t
 
 def from_bytes(data: bytes) -> Any:
     """Read what `to_bytes` wrote. Only this package's own classes are ever built."""
+    for name in tdcore.__all__:
+        if name.endswith("Classifier"):
+            getattr(tdcore, name)  # importing a classifier declares its kinds
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
@@ -115,7 +142,8 @@ def from_bytes(data: bytes) -> Any:
                 raise InputError(DAMAGED)
             if header["version"] > VERSION:
                 raise InputError("A newer Tangent Scriptorium wrote this model. Upgrade to use it.")
-            return _decode(header["model"], archive)
+            model = upgrade(header["model"]) if header["version"] == 1 else header["model"]
+            return _decode(model, archive)
     except InputError:
         raise
     except DAMAGE as error:

@@ -8,8 +8,10 @@ from tdcore.models.base import DistanceClassifier
 from tdcore.models.geometry import drawing
 from tdcore.models.geometry.features import Space
 from tdcore.models.geometry.subspace import nearest_points, one_sided_distances
+from tdcore.models.serialization import storable
 
 
+@storable("tangent-model", "space centroids tangents model_classes spreads renderings")
 class TangentModelClassifier(DistanceClassifier):
     """Each class is one or more centroids with orthonormal tangents."""
 
@@ -17,7 +19,7 @@ class TangentModelClassifier(DistanceClassifier):
     space_: Space
     centroids_: Floats
     tangents_: Floats
-    owners_: Ints
+    model_classes_: Ints
     """The index in `classes_` of each model, in rising order."""
     spreads_: Floats
     """How far (m, k) a model's own letters range along each tangent: one standard deviation."""
@@ -38,9 +40,9 @@ class TangentModelClassifier(DistanceClassifier):
 
     def _distances(self, X: Floats) -> Floats:
         distances = self._model_distances(X)
-        if len(self.owners_) == len(self.classes_):
+        if len(self.model_classes_) == len(self.classes_):
             return distances
-        firsts = np.searchsorted(self.owners_, np.arange(len(self.classes_)))
+        firsts = np.searchsorted(self.model_classes_, np.arange(len(self.classes_)))
         return np.minimum.reduceat(distances, firsts, axis=1)
 
     def _nearest_points(self, X: Floats, models: Ints) -> Floats:
@@ -49,18 +51,18 @@ class TangentModelClassifier(DistanceClassifier):
         )
 
     def _nearest_images(self, X: Floats, codes: Ints) -> Floats:
-        own = self.owners_ == codes[:, None]
+        own = self.model_classes_ == codes[:, None]
         models = np.where(own, self._model_distances(X), np.inf).argmin(axis=1)
         return self.space_.draw(self._nearest_points(X, models))
 
-    def _keep_pictures(self, X: Floats, members: Ints) -> None:
-        """Note what `pictures` needs of the training images; `members` gives each one's model."""
+    def _keep_pictures(self, X: Floats, encoded: Floats, members: Ints) -> None:
+        """Note what `pictures` needs of the training images, given their points and models."""
         spreads, renderings = [], []
         for model, (centroid, tangents) in enumerate(
             zip(self.centroids_, self.tangents_, strict=True)
         ):
-            images = X[np.flatnonzero(members == model)[: drawing.MOST_DRAWN_FROM]]
-            points = self.space_.encode(images)
+            rows = np.flatnonzero(members == model)[: drawing.MOST_DRAWN_FROM]
+            points, images = encoded[rows], X[rows]
             spreads.append(drawing.spreads(points, tangents))
             if self.features == "strokes":
                 renderings.append(self.space_.portray(centroid, tangents, points, images))
@@ -78,4 +80,4 @@ class TangentModelClassifier(DistanceClassifier):
         return np.array(drawn, np.float32).reshape(len(drawn), -1, *self.input_shape_)
 
     def _portraits(self, code: int) -> list[Floats]:
-        return list(self.pictures()[self.owners_ == code])
+        return list(self.pictures()[self.model_classes_ == code])

@@ -20,6 +20,7 @@ from tdcore.models.geometry.subspace import (
     squared_lengths,
 )
 from tdcore.models.geometry.view import ViewingClassifier
+from tdcore.models.serialization import storable
 from tdcore.models.td_neuron.stages import NET_FLOOR, JointStage, without
 from tdcore.models.training.batches import count_steps, descend, with_distortions
 from tdcore.models.training.optimisers import VectorAdam
@@ -56,14 +57,14 @@ def _forward(layers: Layers, net: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def loss_and_gradient(
-    layers: Layers, points: Floats, codes: Ints, owners: Ints
+    layers: Layers, points: Floats, codes: Ints, model_classes: Ints
 ) -> tuple[float, Layers]:
     """The cross-entropy, plus a little of the log net of the true class's nearest neuron."""
-    count, neurons = len(points), len(owners)
+    count, neurons = len(points), len(model_classes)
     net, pullback = JointStage(points, squared_lengths(points)).net(layers.neurons)
     first, second, log_posteriors = _forward(layers, net)
     inputs = np.arange(count)
-    nearest = np.where(owners[:, None] == codes, net, np.inf).argmin(axis=0)
+    nearest = np.where(model_classes[:, None] == codes, net, np.inf).argmin(axis=0)
     loss = np.mean(_PULL * np.log(net[nearest, inputs]) - log_posteriors[codes, inputs])
 
     # Clipped, because subnormal numbers make the products that follow many times slower.
@@ -95,6 +96,7 @@ def _first_neurons(points: Floats, count: int, k: int, rng: np.random.Generator)
     return neurons
 
 
+@storable("td-network", "view space layers model_classes")
 class TDNetworkClassifier(ViewingClassifier):
     """TD-neurons feed a layer of rectified units, and everything learns by backpropagation.
 
@@ -136,10 +138,10 @@ class TDNetworkClassifier(ViewingClassifier):
         each = int(np.clip(typical // (10 * k + 10), 1, self.n_neurons))
         samples = (points[codes == code][:1000] for code in range(classes))
         neurons = np.array([n for own in samples for n in _first_neurons(own, each, k, rng)])
-        self.owners_ = np.repeat(np.arange(classes), each)
+        self.model_classes_ = np.repeat(np.arange(classes), each)
         hidden = rng.standard_normal((self.n_hidden, len(neurons) + 1), np.float32)
         output = np.zeros((classes, len(neurons) + self.n_hidden + 1), np.float32)
-        output[self.owners_, np.arange(len(neurons))] = _SHARPNESS / _GAIN / each
+        output[self.model_classes_, np.arange(len(neurons))] = _SHARPNESS / _GAIN / each
         return Layers(neurons, hidden / len(neurons) ** 0.5, output)
 
     def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Step]:
@@ -158,7 +160,9 @@ class TDNetworkClassifier(ViewingClassifier):
         adams = [VectorAdam(weights) for weights in layers]
 
         def learn(rows: Ints, pace: float) -> float:
-            loss, gradients = loss_and_gradient(layers, points[rows], codes[rows], self.owners_)
+            loss, gradients = loss_and_gradient(
+                layers, points[rows], codes[rows], self.model_classes_
+            )
             move = adams[0].step(gradients.neurons, _NEURON_RATE * pace)
             move[:, 0] *= scale
             layers.neurons[:] = JointStage.tidy(layers.neurons + move)
@@ -176,7 +180,7 @@ class TDNetworkClassifier(ViewingClassifier):
 
     def _portrait(self, code: int, images: Floats) -> Floats:
         """The class's neuron that is nearest to most of its letters."""
-        images, own = images[: drawing.MOST_DRAWN_FROM], self.owners_ == code
+        images, own = images[: drawing.MOST_DRAWN_FROM], self.model_classes_ == code
         points, net = self._net(images)
         nearest = net[:, own].argmin(axis=1)
         busiest = np.bincount(nearest).argmax()
@@ -199,6 +203,8 @@ class TDNetworkClassifier(ViewingClassifier):
 
     def _nearest_images(self, X: Floats, codes: Ints) -> Floats:
         points, net = self._net(self.view_.apply(X))
-        own = self.layers_[0][np.where(self.owners_ == codes[:, None], net, np.inf).argmin(axis=1)]
+        own = self.layers_[0][
+            np.where(self.model_classes_ == codes[:, None], net, np.inf).argmin(axis=1)
+        ]
         pictures = self.space_.draw(nearest_points(points, own[:, 0], own[:, 1:]))
         return self.view_.restore(pictures.reshape(len(X), *self.view_.shape), X)

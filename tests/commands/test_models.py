@@ -81,7 +81,7 @@ def test_other_files_are_refused_by_name(monkeypatch):
     for damaged in (b"", data[:-40], data[:900] + b"x" + data[901:], pickle.dumps({})):
         with pytest.raises(InputError, match="damaged"):
             Recogniser.from_bytes(damaged)
-    newer = with_header(data, lambda text: text.replace(b'"version": 1', b'"version": 2'))
+    newer = with_header(data, lambda text: text.replace(b'"version": 1', b'"version": 99'))
     with pytest.raises(InputError, match="newer"):
         Recogniser.from_bytes(newer)
     monkeypatch.setattr(serialization, "MAX_FILE_BYTES", 100)

@@ -5,7 +5,13 @@ import pytest
 from scipy import ndimage
 
 from tdcore.imaging.filters import smooth
-from tdcore.imaging.strokes import direction_planes, stroke_maps
+from tdcore.imaging.strokes import (
+    SampledStrokeGrid,
+    StrokeGrid,
+    direction_planes,
+    stroke_maps,
+    stroke_planes,
+)
 from tdcore.imaging.tangents import orthonormal_tangents, simard_tangents
 from tdcore.imaging.virtual import NINE_SHIFTS, distort, shift_images
 
@@ -74,3 +80,22 @@ def test_distortion_is_small_and_never_mixes_images():
     assert not copies[1::2].any()
     assert 0.75 < copies[::2].mean() < 0.99
     np.testing.assert_array_equal(distort(images, np.random.default_rng(0), 0), images)
+
+
+@pytest.mark.parametrize("shape", [(32, 32), (20, 28)])
+def test_the_sampled_descriptor_agrees_with_the_full_one(shape):
+    images = smooth(np.random.default_rng(0).random((40, *shape), np.float32), 1.5)
+    full = StrokeGrid(1.0, 4.0, 12, fade=True).describe(images)
+    full = full.reshape(40, -1, 12).swapaxes(1, 2).reshape(40, -1)
+    for samples, least in ((4, 0.9999), (2, 0.97)):
+        sampled = SampledStrokeGrid(1.0, 4.0, 12, True, samples).describe(images)
+        assert (full * sampled).sum(axis=1).min() > least
+
+
+def test_the_eight_planes_add_up_to_the_gradient():
+    image = np.random.default_rng(0).random((9, 12), np.float32)
+    planes = stroke_planes(image, 1, image)[:8, 1:-1, 1:-1]
+    angles = np.radians([0, 90, 180, 270, 45, 135, 225, 315])
+    summed = np.tensordot([np.sin(angles), np.cos(angles)], planes, 1)
+    np.testing.assert_allclose(summed, 2 * np.array(np.gradient(image))[:, 1:-1, 1:-1], atol=1e-6)
+    assert ((planes > 1e-6).sum(axis=0) <= 2).all()

@@ -7,7 +7,7 @@ from scipy.optimize import rosen, rosen_der
 from tdcore.imaging.tangents import orthonormalise
 from tdcore.models.geometry import subspace
 from tdcore.models.td_neuron.objectives import competitive_loss, paper_loss
-from tdcore.models.td_neuron.stages import JointStage, TangentStage
+from tdcore.models.td_neuron.stages import JointStage, Smoothness, TangentStage
 from tdcore.models.training.optimisers import lbfgs
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
@@ -90,14 +90,17 @@ def test_equations_4_5_and_6(seed):
     assert_gradient(lambda moved: error(parameters, moved), alpha, d_alpha, rng)
 
 
-@pytest.mark.parametrize("owners", [[0, 1, 2], [0, 0, 1]])
-def test_competitive_gradient_of_a_new_tangent(seed, owners):
+@pytest.mark.parametrize("model_classes", [[0, 1, 2], [0, 0, 1]])
+@pytest.mark.parametrize("blur", [Smoothness(), Smoothness((2, 7), 0.7)])
+def test_competitive_gradient_of_a_new_tangent(seed, model_classes, blur):
     rng, X, centroids, frozen = problem(seed)
-    own = np.array(owners)[:, None] == rng.integers(2, size=len(X))
-    stage = TangentStage(X, centroids, frozen, subspace.one_sided_distances(X, centroids, frozen).T)
+    own = np.array(model_classes)[:, None] == rng.integers(2, size=len(X))
+    stage = TangentStage(
+        X, centroids, frozen, subspace.one_sided_distances(X, centroids, frozen).T, blur
+    )
 
     def naive(tangent):
-        everything = orthonormalise(np.concatenate([frozen, tangent], axis=1))
+        everything = orthonormalise(np.concatenate([frozen, blur(tangent)], axis=1))
         weights = subspace.one_sided_distances(X, centroids, everything).T ** -4.0
         mine = (weights * own).sum(axis=0)
         return np.mean(-np.log(mine / weights.sum(axis=0)) - 0.1 * np.log(mine))

@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from tdcore import HSSClassifier, InputError, TDNeuronClassifier
+from tdcore import HSSClassifier, InputError, TDNeuronClassifier, open_corpus
 from tdcore.limits import MAX_CLASSES
 from tdcore.models import serialization
 from tdcore.models.geometry.subspace import one_sided_distances, slide_towards
@@ -68,6 +68,16 @@ def test_stops_when_held_out_accuracy_stops_rising(digits):
     assert len(model.held_out_accuracy_) == size + 1 + PATIENCE
     assert "did not raise held-out accuracy" in model.stop_reason_
     np.testing.assert_array_equal(clone(model).fit(*digits[:2]).tangents_, model.tangents_)
+
+
+def test_tangents_on_papyri_are_as_smooth_as_hss_s(data_folder):
+    corpus = open_corpus("hell-char")
+    corpus = corpus.take(np.isin(corpus.labels, list("αελνπσ")))
+    roughness = []
+    for model in (TDNeuronClassifier(4, random_state=0), HSSClassifier(4, sides=1)):
+        tangents = model.fit(corpus.images, corpus.labels).tangents_.reshape(-1, 32, 32)
+        roughness.append(sum((np.diff(tangents, axis=axis) ** 2).sum() for axis in (1, 2)))
+    assert roughness[0] < roughness[1]
 
 
 def test_one_sided_hss_is_pca_of_each_class(digits):

@@ -20,6 +20,7 @@ from tdcore.models.geometry.references import References, class_minima
 from tdcore.models.geometry.shortlist import class_spans
 from tdcore.models.geometry.subspace import squared_lengths
 from tdcore.models.geometry.view import ViewingClassifier
+from tdcore.models.serialization import storable
 from tdcore.models.training.tuning import held_out_loss, tuning_split
 
 FLOORS = (1.0, 0.3, 3.0, 0.1, 10.0)
@@ -52,6 +53,7 @@ def mean_variance(residuals: Floats, images: Floats) -> float:
     return max(within, 1e-3 * float(images.var())) or 1.0
 
 
+@storable("density", "view pools weights pooling floor width")
 class DensityClassifier(ViewingClassifier):
     """A weighted sum of Gaussians for each class. A subclass says where the Gaussians lie.
 

@@ -76,7 +76,7 @@ class Covariance(ABC):
         return rng.standard_normal((count, self.size)) @ cholesky(self.matrix())
 
 
-@storable
+@storable("diagonal-covariance", "variances")
 @dataclass(frozen=True, eq=False)
 class DiagonalCovariance(Covariance):
     """A variance for each pixel."""
@@ -106,7 +106,7 @@ class DiagonalCovariance(Covariance):
         return len(self.variances)
 
 
-@storable
+@storable("full-covariance", "whitener")
 @dataclass(frozen=True, eq=False)
 class FullCovariance(Covariance):
     """The sample covariance, held as the inverse of its Cholesky factor."""
@@ -160,7 +160,7 @@ class BandCovariance(FullCovariance):
         return int(np.triu(band_mask(shape, cls.offsets)).sum())
 
 
-@storable
+@storable("n1-covariance")
 class N1Covariance(BandCovariance):
     """The four nearest pixels are neighbours."""
 
@@ -169,7 +169,7 @@ class N1Covariance(BandCovariance):
     offsets = N1
 
 
-@storable
+@storable("n2-covariance")
 class N2Covariance(BandCovariance):
     """The eight nearest pixels are neighbours."""
 
@@ -178,6 +178,7 @@ class N2Covariance(BandCovariance):
     offsets = N2
 
 
+@storable("tangent-covariance", "diagonal tangents")
 @dataclass(frozen=True, eq=False)
 class TangentCovariance(Covariance):
     """Equation 10: a diagonal matrix, widened by `kappa` along the centre's seven tangents.

@@ -10,8 +10,10 @@ from tdcore.models.base import Step
 from tdcore.models.checks import check_number
 from tdcore.models.density.base import Components, DensityClassifier
 from tdcore.models.geometry.shortlist import class_spans
+from tdcore.models.serialization import storable
 
 
+@storable("kernel")
 class KernelDensityClassifier(DensityClassifier):
     """Bayes' rule over kernel densities with a structured covariance (equations 3 and 4).
 

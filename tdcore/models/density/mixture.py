@@ -17,6 +17,7 @@ from tdcore.models.density.covariances import TANGENT_SIGMA, Covariance
 from tdcore.models.geometry import drawing
 from tdcore.models.geometry.shortlist import class_spans, smallest
 from tdcore.models.geometry.subspace import squared_lengths
+from tdcore.models.serialization import storable
 
 _ROUNDS = 3
 _BATCH_VALUES = 2_000_000
@@ -98,6 +99,7 @@ def _split(mixture: Mixture, fewest: float, most: int) -> Mixture:
     return Mixture(mixture.images, csr_array((np.concatenate([whole.data, pairs.data]), places)))
 
 
+@storable("mixture")
 class MixtureDensityClassifier(DensityClassifier):
     """Bayes' rule over Gaussian mixtures with a pooled, structured covariance (equation 2).
 

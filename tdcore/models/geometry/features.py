@@ -6,21 +6,32 @@ import numpy as np
 
 from tdcore.arrays import Floats
 from tdcore.errors import InputError
+from tdcore.imaging.descriptors import DESCRIPTORS
 from tdcore.imaging.filters import smooth
-from tdcore.imaging.moments import align
-from tdcore.imaging.strokes import stroke_directions
 from tdcore.imaging.tangents import orthonormal_tangents, orthonormalise
 from tdcore.imaging.virtual import distort, warp
 from tdcore.models.geometry import drawing
 from tdcore.models.geometry.subspace import principal_tangents
 from tdcore.models.serialization import storable
 
-_BATCH = 1024
-_VOTING_SHIFTS = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)]) / 32
+_BATCH = 256
+DESCRIPTOR = "strokes-2"
+# A letter's copies that vote with it: each turned, scaled and shifted a little, in its own way.
+_VOTES = np.array(
+    [
+        [[size, -size * turn, across / 32], [size * turn, size, down / 32]]
+        for size, turn, across, down in (
+            (1.08, 0.1, 1, 1),
+            (0.92, 0.1, -1, -1),
+            (1.08, -0.1, -1, 1),
+            (0.92, -0.1, 1, -1),
+        )
+    ]
+)
 STROKE_DIMENSIONS = 256
 
 
-@storable
+@storable("pixel-space", "smoothing")
 @dataclass(frozen=True, eq=False)
 class PixelSpace:
     """The pixels themselves, blurred by `smoothing`. A model here is its own picture."""
@@ -49,37 +60,31 @@ class PixelSpace:
         return drawing.pixel_pictures(centroid, tangents, drawing.spreads(points, tangents))
 
 
-def _strokes(images: Floats) -> Floats:
-    """Stroke directions of the letter as it stands, and centred, upright and of one size.
-
-    The first keeps what the crop's frame says of a letter; the second is free of a careless frame.
-    Last comes the log of the width over the height of all that is inked.
-    """
-    aligned = stroke_directions(np.maximum(align(images, (21, 21)), 0), 7, 8, fade=True)
-    inked = images > 0.002
-    proportions = np.log((inked.any(axis=1).sum(axis=1) + 1) / (inked.any(axis=2).sum(axis=1) + 1))
-    parts = [stroke_directions(images, 8, 12, fade=True), 0.5 * aligned, 0.5 * proportions[:, None]]
-    return np.hstack(parts, dtype=np.float32)
-
-
-@storable
+@storable("stroke-space", "descriptor mean axes mean_image renderer votes")
 @dataclass(frozen=True, eq=False)
 class StrokeSpace:
     """Stroke directions on their principal axes. Pictures are renderings, by linear regression."""
 
+    descriptor: str
     mean: Floats
     axes: Floats
     mean_image: Floats
     renderer: Floats
+    votes: Floats
+    """The affine maps (v, 2, 3) that make the voting copies, with shifts in sides."""
 
     def encode(self, X: Floats) -> Floats:
         """Points (n, d) for images (n, h, w)."""
-        batches = (X[at : at + _BATCH] for at in range(0, len(X), _BATCH))
-        return np.concatenate([(_strokes(batch) - self.mean) @ self.axes.T for batch in batches])
+        describe, points = DESCRIPTORS[self.descriptor], np.empty((len(X), len(self.axes)), X.dtype)
+        for at in range(0, len(X), _BATCH):
+            features = describe(X[at : at + _BATCH])
+            features -= self.mean
+            np.matmul(features, self.axes.T, out=points[at : at + _BATCH])
+        return points
 
     def views(self, X: Floats) -> list[Floats]:
-        """The versions of the images that vote on their class: as given, and shifted four ways."""
-        return [X, *(warp(X, np.eye(2), shift) for shift in _VOTING_SHIFTS)]
+        """The versions of the images that vote on their class: as given, and slightly moved."""
+        return [X, *(warp(X, vote[:, :2], vote[:, 2]) for vote in np.array(self.votes, float))]
 
     def own_tangents(self, images: Floats) -> Floats:
         """Simard's tangents carried into this space by finite differences, (n, 7, d)."""
@@ -111,7 +116,7 @@ def fit_space(features: str, X: Floats, smoothing: float, rng: np.random.Generat
     count = int(np.clip(len(X), 1500, 4000))
     copies = distort(X[rng.integers(len(X), size=count)], rng)
     sample = np.concatenate([X[rng.permutation(len(X))[:count]], copies])
-    strokes, pixels = _strokes(sample), sample.reshape(len(sample), -1)
+    strokes, pixels = DESCRIPTORS[DESCRIPTOR](sample), sample.reshape(len(sample), -1)
     mean, mean_image = strokes.mean(axis=0), pixels.mean(axis=0)
     strokes -= mean
     axes = principal_tangents(strokes, min(STROKE_DIMENSIONS, strokes.shape[1]))
@@ -119,4 +124,4 @@ def fit_space(features: str, X: Floats, smoothing: float, rng: np.random.Generat
     # The axes are uncorrelated, so the regression is one division an axis.
     power = (points * points).sum(axis=0)
     renderer = points.T @ (pixels - mean_image) / (power + 0.01 * power.mean() + 1e-9)[:, None]
-    return StrokeSpace(mean, axes, mean_image, renderer)
+    return StrokeSpace(DESCRIPTOR, mean, axes, mean_image, renderer, _VOTES)

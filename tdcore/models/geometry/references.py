@@ -56,7 +56,7 @@ class _Index:
     shortlister: Shortlister
 
 
-@storable
+@storable("references", "images codes covariance sides shifted")
 @dataclass(frozen=True, eq=False)
 class References:
     """Images sorted by class, under one covariance.

@@ -19,7 +19,7 @@ TANGENT_SMOOTHING = 0.04
 """The blur under which tangents describe a letter well, as a share of its side."""
 
 
-@storable
+@storable("view", "shape aligned margin smoothing")
 @dataclass(frozen=True)
 class View:
     """The steps from an input to what a model compares. Flat rows pass through unchanged.

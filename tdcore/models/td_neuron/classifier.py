@@ -13,26 +13,28 @@ from tdcore.arrays import Floats, Ints, Labels
 from tdcore.errors import InputError
 from tdcore.models.checks import check_choice, check_number
 from tdcore.models.geometry.features import fit_space
+from tdcore.models.serialization import storable
 from tdcore.models.tangent_model import TangentModelClassifier
-from tdcore.models.td_neuron.construction import PATIENCE, Construction, Polish, Snapshot, best_size
+from tdcore.models.td_neuron.construction import PATIENCE, Construction, Snapshot, best_size
 from tdcore.models.td_neuron.objectives import Competitive, Objective, Paper
+from tdcore.models.td_neuron.stages import Smoothness
 from tdcore.models.training.copies import Copier
 from tdcore.models.training.holdout import hold_out
 
 MOST_TANGENTS = 24
 _FEWEST_TO_HOLD_OUT = 12
+_SMOOTHING = 0.7 / 32
+"""The blur through which neurons on pixels learn, as a share of the side."""
 _FEWEST_POINTS, _MOST_POINTS = 8_000, 24_000
 """The construction works on this many: fewer letters get copies, and more are sampled."""
 
 
-def _polish_for(features: str, n_tangents: int) -> Polish:
-    """On stroke directions most training letters soon win, and would then teach nothing.
+def _margin_for(features: str, n_tangents: int) -> float:
+    """Most training letters soon win, above all on stroke directions, and then teach nothing.
 
-    So they must win by a margin, unless the neurons have too few tangents to give them one.
+    So they must win by a margin, as far as the neurons have the tangents to give them one.
     """
-    if features == "pixels":
-        return Polish()
-    return Polish(step=0.0175, handicap=float(np.interp(n_tangents, (4, 8), (1, 1.28))))
+    return 0.15 if features == "pixels" else float(np.interp(n_tangents, (4, 8), (0, 0.5)))
 
 
 def _sample(rows: Ints, codes: Ints, most: int, rng: np.random.Generator) -> Ints:
@@ -49,15 +51,21 @@ def _share_out(points: Floats, codes: Ints, per_class: int, seed: int) -> tuple[
         return codes, np.unique(codes)
     from sklearn.cluster import KMeans
 
-    members, owners = np.empty_like(codes), list[int]()
+    members, model_classes = np.empty_like(codes), list[int]()
     for code in np.unique(codes):
         own = points[codes == code]
         count = min(per_class, len(np.unique(own, axis=0)))
-        members[codes == code] = len(owners) + KMeans(count, random_state=seed).fit_predict(own)
-        owners += [code] * count
-    return members, np.array(owners)
+        members[codes == code] = len(model_classes) + KMeans(count, random_state=seed).fit_predict(
+            own
+        )
+        model_classes += [code] * count
+    return members, np.array(model_classes)
 
 
+@storable(
+    "td-neuron",
+    "steepness held_out_accuracy stop_reason family_centroids family_tangents family_steepness",
+)
 class TDNeuronClassifier(TangentModelClassifier):
     """One tangent-distance neuron a class: a centroid and tangents, learnt to tell classes apart.
 
@@ -125,12 +133,17 @@ class TDNeuronClassifier(TangentModelClassifier):
         if self.n_tangents == "auto" and self.algorithm == "joint":
             raise InputError("Joint training cannot choose a size. Set n_tangents to a number.")
 
-    def _objective(self, members: Ints, owners: Ints) -> Objective:
-        own = owners[:, None] == owners[members]
+    def _objective(self, members: Ints, model_classes: Ints) -> Objective:
+        own = model_classes[:, None] == model_classes[members]
         if self.objective == "competitive":
             return Competitive(own, self.beta, self.pull)
-        targets = np.arange(len(owners))[:, None] == members
+        targets = np.arange(len(model_classes))[:, None] == members
         return Paper(targets, targets | ~own)
+
+    def _prior(self) -> Smoothness:
+        if self.objective == "paper" or self.features != "pixels" or len(self.input_shape_) != 2:
+            return Smoothness()
+        return Smoothness(self.input_shape_, _SMOOTHING * max(self.input_shape_))
 
     def _fit_steps(self, X: Floats, codes: Ints, groups: Labels | None) -> Iterator[Snapshot]:
         self._check_settings()
@@ -150,16 +163,17 @@ class TDNeuronClassifier(TangentModelClassifier):
         )
         # Copies follow their originals, so that each neuron has real letters to be drawn from.
         members = np.full(len(X), -1)
-        members[rows], self.owners_ = _share_out(
+        members[rows], self.model_classes_ = _share_out(
             points[: len(rows)], codes[rows], self.n_neurons, seed
         )
         run = Construction(
             points,
             members[sources],
-            self.owners_,
+            self.model_classes_,
             codes[held_sources],
-            self._objective(members[sources], self.owners_),
+            self._objective(members[sources], self.model_classes_),
             rng,
+            self._prior(),
         )
         del points
         done = 0.0
@@ -167,7 +181,7 @@ class TDNeuronClassifier(TangentModelClassifier):
             # The run's length is not known ahead, so each step takes a share of what is left.
             done += (1 - done) * (0.15 if snapshot.stage == "joint" else 0.005)
             yield replace(snapshot, fraction=done)
-        self._keep_pictures(X, members)
+        self._keep_pictures(X, copier.originals, members)
 
     def _construct(self, run: Construction, room: int) -> Generator[Snapshot, None, Snapshot]:
         automatic = len(run.held_codes) > 0
@@ -202,8 +216,8 @@ class TDNeuronClassifier(TangentModelClassifier):
             start = run.joint_start(min(int(self.n_tangents), room))
             self.stop_reason_ = "Trained the centroids and all the tangents together."
         if self.objective == "competitive" and (self.polish or self.algorithm == "joint"):
-            how = _polish_for(self.features, start.shape[1] - 1)
-            last = yield from run.polish(start, *copier.batches(), how)
+            margin = _margin_for(self.features, start.shape[1] - 1)
+            last = yield from run.polish(start, *copier.batches(), margin)
         elif self.algorithm == "joint":
             last = yield from run.descend_jointly(start)
         self.centroids_, self.tangents_ = np.array(last.centroids), last.tangents
@@ -235,5 +249,5 @@ class TDNeuronClassifier(TangentModelClassifier):
                 self.family_tangents_[:, :size],
             )
             member.steepness_ = self.family_steepness_[size]
-            member.spreads_, member.renderings_ = np.ones((len(self.owners_), size)), None
+            member.spreads_, member.renderings_ = np.ones((len(self.model_classes_), size)), None
         return family

@@ -10,22 +10,18 @@ from tdcore.arrays import Floats, Ints
 from tdcore.models.base import Step
 from tdcore.models.geometry.subspace import nearest_points, squared_lengths
 from tdcore.models.td_neuron.objectives import Competitive, Iterate, Objective, competitive_loss
-from tdcore.models.td_neuron.stages import JointStage, TangentStage, without
+from tdcore.models.td_neuron.stages import JointStage, Smoothness, TangentStage, without
 from tdcore.models.training.optimisers import VectorAdam
 
 PATIENCE = 3
 """Tangents in a row that may fail to raise held-out accuracy before the construction stops."""
 POLISH_FRAMES = 12
 _POWER_STEPS = 2
-
-
-@dataclass(frozen=True)
-class Polish:
-    """How the joint pass descends."""
-
-    step: float = 0.035
-    handicap: float = 1.0
-    """A letter's net under its own class counts so many times, which widens its lead."""
+_FADING = 0.02
+"""The share of its roughness that a tangent loses at each step of the joint pass."""
+_STEP = 0.035
+_SHARPENING = 1.5
+"""The joint pass counts beta so many times, which leaves the teaching to the closest contests."""
 
 
 @dataclass(frozen=True)
@@ -59,37 +55,42 @@ class Construction:
     """One training run.
 
     `points` (n, d) are the training letters followed by the held-out ones. `members` gives each
-    training letter's neuron, `owners` each neuron's class, `held_codes` the held-out classes.
+    training letter's neuron, `model_classes` each neuron's class, and `held_codes` the held-out
+    classes.
     """
 
     def __init__(
         self,
         points: Floats,
         members: Ints,
-        owners: Ints,
+        model_classes: Ints,
         held_codes: Ints,
         objective: Objective,
         rng: np.random.Generator,
+        blur: Smoothness,
     ) -> None:
-        self.owners, self.held_codes, self.objective, self.rng = owners, held_codes, objective, rng
+        self.model_classes, self.held_codes = model_classes, held_codes
+        self.objective, self.rng, self.blur = objective, rng, blur
         self.everything = JointStage(points, squared_lengths(points))
         self.n_training = len(members)
-        rows = [np.flatnonzero(members == neuron) for neuron in range(len(owners))]
+        rows = [np.flatnonzero(members == neuron) for neuron in range(len(model_classes))]
         self.sizes = np.bincount(members)
         self.means = np.array([points[own].mean(axis=0) for own in rows])
         # A sample of each neuron's own letters, padded with zeros, to start its tangents from.
-        depth = min(max(map(len, rows)), max(40, 3000 // len(owners)))
-        self.residuals = np.zeros((len(owners), depth, points.shape[1]), points.dtype)
+        depth = min(max(map(len, rows)), max(40, 3000 // len(model_classes)))
+        self.residuals = np.zeros((len(model_classes), depth, points.shape[1]), points.dtype)
         for neuron, own in enumerate(rows):
             chosen = rng.permutation(own)[:depth]
             self.residuals[neuron, : len(chosen)] = points[chosen] - self.means[neuron]
         lengths = squared_lengths(self.residuals)
         self.scale = max(float(np.sqrt(lengths.sum() / max(np.count_nonzero(lengths), 1))), 1e-3)
-        self.pooled = self.residuals[:, : max(1, 128 // len(owners))].reshape(-1, points.shape[1])
+        self.pooled = self.residuals[:, : max(1, 128 // len(model_classes))].reshape(
+            -1, points.shape[1]
+        )
 
     def _snapshot(self, stage: str, at: Iterate, before: Snapshot | None = None) -> Snapshot:
         held = at.net[:, self.n_training :] * at.steepness[:, None]
-        right = self.owners[held.argmin(axis=0)] == self.held_codes
+        right = self.model_classes[held.argmin(axis=0)] == self.held_codes
         accuracy = float(right.mean()) if len(right) else np.nan
         if before is None:
             centroids, moving = at.parameters[:, 0], at.parameters[:, 1:]
@@ -174,7 +175,7 @@ class Construction:
             if automatic and count - best_size(family) >= PATIENCE:
                 break
             before = replace(last, frozen=tangents[:, :count])
-            stage = TangentStage(self.everything.X, last.centroids, before.frozen, net)
+            stage = TangentStage(self.everything.X, last.centroids, before.frozen, net, self.blur)
             path = self._tangent_path(stage, last.steepness)
             last, net = yield from self._watch("tangent", path, before)
             tangents[:, count] = last.moving[:, 0]
@@ -196,13 +197,18 @@ class Construction:
         return (yield from self._watch("joint", path))[0]
 
     def polish(
-        self, start: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int, how: Polish
+        self, start: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int, margin: float
     ) -> Generator[Snapshot, None, Snapshot]:
-        """Competitive joint training by Adam, on batches of points and their classes."""
+        """Competitive joint training by Adam, on batches of points and their classes.
+
+        A letter's net under its own class counts 1 + `margin` times, which widens its lead.
+        """
         # The held-out letters train the neurons now, so there is no accuracy to report.
         self.held_codes = self.held_codes[:0]
         del self.everything  # the batches take its place, in memory too
-        return (yield from self._watch("joint", self._polish_path(start, batches, steps, how)))[0]
+        return (yield from self._watch("joint", self._polish_path(start, batches, steps, margin)))[
+            0
+        ]
 
     def _tidy_for_drawing(self, parameters: Floats) -> Floats:
         """The same planes, centred on each neuron's letters and with the widest tangent first."""
@@ -212,22 +218,34 @@ class Construction:
         centred = nearest_points(self.means, centroids, tangents)
         return np.concatenate([centred[:, None], turns @ tangents], axis=1)
 
+    def _fading(self, parameters: Floats) -> Floats:
+        """A small move that wears away roughness, so that only what the letters renew stays.
+
+        A centroid keeps the detail of its letters' mean, and fades faster in all else.
+        """
+        learnt = parameters.copy()
+        learnt[:, 0] = 5 * (learnt[:, 0] - self.means)
+        return _FADING * (self.blur(learnt) - learnt)
+
     def _polish_path(
-        self, parameters: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int, how: Polish
+        self, parameters: Floats, batches: Iterator[tuple[Floats, Ints]], steps: int, margin: float
     ) -> Iterator[Iterate]:
         assert isinstance(self.objective, Competitive)
         adam, losses = VectorAdam(parameters), []
         steepness = np.ones(len(parameters), np.float32)
         for step, (points, codes) in enumerate(islice(batches, steps)):
             net, pullback = JointStage(points, squared_lengths(points)).net(parameters)
-            own = self.owners[:, None] == codes
-            handicap = 1 + np.float32(how.handicap - 1) * own
+            own = self.model_classes[:, None] == codes
+            handicap = 1 + np.float32(margin) * own
             loss, slope = competitive_loss(
-                net * handicap, own, self.objective.beta, self.objective.pull
+                net * handicap, own, _SHARPENING * self.objective.beta, self.objective.pull
             )
             gradient = without(pullback(slope * handicap), parameters[:, 1:])
-            move = adam.step(gradient, how.step * min(1, 2 * (1 - step / steps)))
+            pace = min(1, 2 * (1 - step / steps))
+            move = adam.step(self.blur(gradient), _STEP * pace)
             move[:, 0] *= self.scale
+            if self.blur.sigma:
+                move += pace * self._fading(parameters)
             parameters = JointStage.tidy(parameters + move)
             losses.append(loss)
             if step == steps - 1:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdcore.arrays import Floats
+from tdcore.imaging.filters import smooth
 from tdcore.models.geometry.subspace import squared_lengths
 
 Pullback = Callable[[Floats], Floats]
@@ -21,6 +22,23 @@ NET_FLOOR = 1e-6
 def without(vectors: Floats, tangents: Floats) -> Floats:
     """Each neuron's vectors (m, j, d), less their part along its tangents (m, k, d)."""
     return vectors - (vectors @ tangents.swapaxes(1, 2)) @ tangents
+
+
+@dataclass(frozen=True)
+class Smoothness:
+    """A prior for smooth tangents: the blur, `sigma` pixels wide, through which they are learnt.
+
+    The blur is symmetric, so it also carries a gradient back. By default it does nothing.
+    """
+
+    shape: tuple[int, ...] = ()
+    sigma: float = 0.0
+
+    def __call__(self, vectors: Floats) -> Floats:
+        """Blur vectors (..., h * w) as images."""
+        if not self.sigma:
+            return vectors
+        return smooth(vectors.reshape(-1, *self.shape), self.sigma).reshape(vectors.shape)
 
 
 def _weighted_differences(weights: Floats, X: Floats, centroids: Floats) -> Floats:
@@ -76,10 +94,11 @@ class TangentStage:
     centroids: Floats
     frozen: Floats
     frozen_net: Floats
+    blur: Smoothness = Smoothness()
 
     def tidy(self, parameters: Floats) -> Floats:
-        """Make the new tangents unit vectors, at right angles to the frozen ones."""
-        free = without(without(parameters, self.frozen), self.frozen)
+        """Blur the new tangents, and make them unit vectors at right angles to the frozen ones."""
+        free = without(without(self.blur(parameters), self.frozen), self.frozen)
         return free / np.sqrt(squared_lengths(free))[:, :, None]
 
     def net(self, parameters: Floats) -> tuple[Floats, Pullback]:
@@ -91,8 +110,8 @@ class TangentStage:
         def pullback(slope: Floats) -> Floats:
             weights = -2 * slope * gamma[:, : slope.shape[1]]
             gradient = _weighted_differences(weights[:, None], self.X, self.centroids)
-            length = parameters @ tangent.swapaxes(1, 2)
-            return without(without(gradient, self.frozen), tangent) / length
+            length = self.blur(parameters) @ tangent.swapaxes(1, 2)
+            return self.blur(without(without(gradient, self.frozen), tangent)) / length
 
         return np.maximum(net, NET_FLOOR, out=net), pullback
 

@@ -16,6 +16,8 @@ _MOST_COPIES = 30
 _FEWEST_A_CLASS = 30
 _MOST_VALUES = 50_000_000
 _EPOCHS = 5
+_BORROWING = (60, 250), (0.4, 0.0)
+"""Letters a class, and the share of another's departure that a point then takes on."""
 
 
 class Copier:
@@ -29,7 +31,8 @@ class Copier:
         self._on_pixels = isinstance(space, PixelSpace)
 
     @cached_property
-    def _originals(self) -> Floats:
+    def originals(self) -> Floats:
+        """The letters themselves, as points."""
         return self._space.encode(self._X)
 
     def sources(self, rows: Ints, total: int) -> Ints:
@@ -56,7 +59,7 @@ class Copier:
 
     def _with_copies(self, rows: Ints, total: int) -> Ints:
         """These letters, and then the source of each of their copies, shuffled."""
-        copied = self.sources(rows, min(total, _MOST_VALUES // self._originals.shape[1]))
+        copied = self.sources(rows, min(total, _MOST_VALUES // self.originals.shape[1]))
         return np.concatenate([rows, self._rng.permutation(copied)])
 
     def sample(self, *parts: tuple[Ints, int]) -> tuple[Floats, list[Ints]]:
@@ -65,7 +68,7 @@ class Copier:
         A part names some letters and a total: the letters come first, then copies up to it.
         """
         sources = [self._with_copies(rows, total) for rows, total in parts]
-        points, start = self._originals[np.concatenate(sources)], 0
+        points, start = self.originals[np.concatenate(sources)], 0
         for (rows, _), own in zip(parts, sources, strict=True):
             self.points(own[len(rows) :], points[start + len(rows) : start + len(own)])
             start += len(own)
@@ -76,13 +79,20 @@ class Copier:
 
         The copies are made as the batches are drawn, so that training starts at once.
         """
-        size = self._originals.shape[1]
-        # Stroke directions gain from copies for much longer than pixels do.
-        total = int(np.clip(5 * len(self._X), 16_000, 40_000)) if self._on_pixels else 100_000
+        size = self.originals.shape[1]
+        total = int(np.clip(5 * len(self._X), 16_000, 40_000) * (1 if self._on_pixels else 1.25))
         sources = self._with_copies(np.arange(len(self._X)), total)
         halved = len(sources) > len(self._X) and len(sources) * size > _MOST_VALUES // 4
         points = np.empty((len(sources), size), np.float16 if halved else np.float32)
-        points[: len(self._X)] = self._originals
+        points[: len(self._X)] = self.originals
+
+        # Letters of all classes vary in much the same ways, so where examples are few, each point
+        # borrows part of another's departure from its class.
+        sizes = np.bincount(self._codes)
+        borrowed = float(np.interp(np.median(sizes), *_BORROWING)) * self._able
+        classes = range(len(sizes)) if borrowed else ()
+        means = np.array([self.originals[self._codes == code].mean(axis=0) for code in classes])
+        codes = self._codes[sources]
 
         def draw() -> Iterator[tuple[Floats, Ints]]:
             made = len(self._X)
@@ -91,7 +101,11 @@ class Copier:
                 self.points(sources[fresh], points[fresh])
                 made = min(fresh.stop, len(points))
                 chosen = self._rng.integers(made, size=_BATCH)
-                yield points[chosen].astype(np.float32, copy=False), self._codes[sources[chosen]]
+                batch = points[chosen].astype(np.float32, copy=False)
+                if borrowed:
+                    lenders = self._rng.integers(made, size=_BATCH)
+                    batch += borrowed * (points[lenders] - means[codes[lenders]])
+                yield batch, codes[chosen]
 
         # A model of few pixels settles before it has seen each copy often.
         enough = max(16_000, 40 * size, len(self._X)) if self._on_pixels else len(points)

@@ -31,7 +31,7 @@ def test_diabolo_s_loss_and_gradient(rng, check_gradient):
 
 @pytest.mark.parametrize("layer", td_network.Layers._fields)
 def test_the_td_network_s_gradient(rng, check_gradient, layer):
-    points, codes, owners = rng.standard_normal((9, 8)), np.arange(9) % 3, np.arange(6) // 2
+    points, codes, model_classes = rng.standard_normal((9, 8)), np.arange(9) % 3, np.arange(6) // 2
     layers = td_network.Layers(
         *(0.5 * rng.standard_normal(s) for s in [(6, 3, 8), (5, 7), (3, 12)])
     )
@@ -39,7 +39,7 @@ def test_the_td_network_s_gradient(rng, check_gradient, layer):
     def evaluate(weights):
         moved = layers._replace(**{layer: weights})
         moved.neurons[:, 1:] = orthonormalise(moved.neurons[:, 1:])
-        return td_network.loss_and_gradient(moved, points, codes, owners)
+        return td_network.loss_and_gradient(moved, points, codes, model_classes)
 
     point = getattr(layers, layer)
     gradient = getattr(evaluate(point)[1], layer)
