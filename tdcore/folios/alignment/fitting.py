@@ -18,10 +18,9 @@ from tdcore.folios.lines.courses import Course, first_course
 from tdcore.folios.lines.registration import placements
 
 # A fit is a mean confidence. A page's own text nearly always has over 0.9, and another's under 0.3.
-LEAST_PAGE_FIT, LEAST_LINE_FIT = 0.5, 0.4
+GOOD_FIT, LEAST_PAGE_FIT, LEAST_LINE_FIT = 0.85, 0.5, 0.4
 CONVINCING_FIT = 0.65
 """What is asked of the best of many trials, one of which may do well by chance."""
-_GOOD_FIT = 0.85
 _BEYOND_DOUBT = 0.93  # no other reading of the layout is tried
 _CHANCE = 0.25
 _CLEARLY_BETTER = 0.04
@@ -57,7 +56,7 @@ class AlignedPage:
     def fits(self) -> bool:
         """Whether the text is this page's: on the whole, or beyond doubt in a good part."""
         fits, lengths = map(np.array, self._main)
-        sure = lengths[fits >= _GOOD_FIT].sum()
+        sure = lengths[fits >= GOOD_FIT].sum()
         return self.fit >= LEAST_PAGE_FIT or bool(sure >= max(100, 0.2 * lengths.sum()))
 
     def improved(self) -> "AlignedPage":

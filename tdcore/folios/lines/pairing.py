@@ -14,7 +14,7 @@ import numpy as np
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.errors import InputError
-from tdcore.folios.alignment.fitting import CONVINCING_FIT, LEAST_PAGE_FIT
+from tdcore.folios.alignment.fitting import CONVINCING_FIT, GOOD_FIT, LEAST_PAGE_FIT
 from tdcore.folios.alignment.pair_trials import PairTrials
 from tdcore.folios.layout import Line
 from tdcore.folios.lines.finding import find_lines
@@ -108,7 +108,8 @@ def _aligned(trials: PairTrials, known: _Pairs) -> _Pairs:
             break
         trials.run(pairs, sure)
         sure = at_least(CONVINCING_FIT)
-    return at_least(LEAST_PAGE_FIT if sure else CONVINCING_FIT)
+    # One or two of many pairs may fit by chance, and then vouch for no others.
+    return at_least(LEAST_PAGE_FIT if known or len(sure) > 2 else GOOD_FIT)
 
 
 def match_lines(
