@@ -10,6 +10,7 @@ import numpy as np
 
 from tdcore import __version__
 from tdcore.folios.alignment.signs import read_signs
+from tdcore.folios.io.transcriptions import BY_MODEL, SOFTWARE
 from tdcore.folios.io.xml_writing import add, xml_bytes
 from tdcore.folios.layout import Box, LabelledBy, Layer, Line, Points, rectangle
 
@@ -21,7 +22,6 @@ _TYPES: dict[Layer, tuple[str, str]] = {  # of the zone, and of the line
     "heading": ("MainZone", "HeadingLine"),
     "initial": ("DropCapitalZone", "DropCapitalLine"),
 }
-_BY_MODEL = "model-labelled"
 
 
 class PageLetter(NamedTuple):
@@ -68,13 +68,13 @@ def _describe(root: Element, image_name: str) -> None:
     add(description, "MeasurementUnit", "pixel")
     add(add(description, "sourceImageInformation"), "fileName", image_name)
     software = add(add(description, "Processing", ID="cutting"), "processingSoftware")
-    add(software, "softwareName", "Tangent Scriptorium")
+    add(software, "softwareName", SOFTWARE)
     add(software, "softwareVersion", __version__)
     tags = add(root, "Tags")
     for index, kind in enumerate(("block", "line")):
         for name in dict.fromkeys(types[index] for types in _TYPES.values()):
             add(tags, "OtherTag", ID=name, LABEL=name, DESCRIPTION=f"{kind} type {name}")
-    add(tags, "OtherTag", ID=_BY_MODEL, LABEL=_BY_MODEL)
+    add(tags, "OtherTag", ID=BY_MODEL, LABEL=BY_MODEL)
 
 
 def _with_letters(lines: Sequence[Line], letters: Sequence[PageLetter]) -> Iterator[_Written]:
@@ -108,7 +108,7 @@ def _points(points: Points) -> str:
 
 
 def _add_line(block: Element, name: str, line: Line, letters: Sequence[PageLetter]) -> None:
-    tags = [_TYPES[line.layer][1], *([_BY_MODEL] if line.labelled_by else [])]
+    tags = [_TYPES[line.layer][1], *([BY_MODEL] if line.labelled_by else [])]
     outline = line.polygon or line.baseline
     element = add(block, "TextLine", ID=name, TAGREFS=" ".join(tags), **_bounds(outline))
     if line.baseline:

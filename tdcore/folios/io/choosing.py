@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from tdcore.arrays import Pixels
 from tdcore.errors import InputError
 from tdcore.folios.io.discovery import Discovery
 from tdcore.folios.layout import Page
 from tdcore.imaging.decode import decode_image
+
+T = TypeVar("T")
 
 _THUMBNAIL_SIDE = 240
 
@@ -52,10 +55,14 @@ def _chosen(book: Sequence[Page], folios: str, sample: int | None) -> Sequence[P
         names = [_plain(folio_of(page)) for page in book]
         wanted = filter(str.strip, re.split("[,;]", folios))
         book = [book[i] for i in sorted({i for each in wanted for i in _stretch(names, each)})]
-    if sample is None or sample >= len(book):
-        return book
-    # The middle of each stretch, since a book starts and ends with its binding.
-    return [book[(2 * step + 1) * len(book) // (2 * sample)] for step in range(sample)]
+    return even_sample(book, sample)
+
+
+def even_sample(pages: Sequence[T], count: int | None) -> Sequence[T]:
+    """At most `count` pages: the middle of each stretch, since a book starts with its binding."""
+    if count is None or count >= len(pages):
+        return pages
+    return [pages[(2 * step + 1) * len(pages) // (2 * count)] for step in range(count)]
 
 
 def choose_pages(found: Discovery, folios: str = "", sample: int | None = None) -> Discovery:
