@@ -1,4 +1,7 @@
-"""The density, neighbour and network classifiers on USPS, with their defaults."""
+"""The density, neighbour and network classifiers on USPS, with their defaults.
+
+The results are in `densities.md`.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -20,7 +23,6 @@ from tdcore.imaging.ink import resize_images
 from tdcore.models.band import N2, solve_band
 
 Digits = tuple[Floats, Labels, Floats, Labels]
-PUBLISHED_AT_8 = {"diagonal": 5.7, "n1": 5.5, "n2": 5.1, "full": 4.6, "tangent": 4.6}
 
 
 def usps(side: int = 16) -> Digits:
@@ -48,41 +50,41 @@ def error_and_memory(model: Any) -> tuple[float, float, float]:
     return *timed(partial(error, model, usps())), peak_megabytes()
 
 
-def rows() -> Iterator[tuple[str, str, str, str]]:
+def rows() -> Iterator[tuple[str, str, str]]:
     digits, small = usps(), usps(8)
     flat = (digits[0].reshape(-1, 256), digits[1], digits[2].reshape(-1, 256), digits[3])
     peer_error, peer_seconds = timed(partial(error, SVC(C=10), flat), 3)
 
-    def row(name: str, target: str, wrong: float, seconds: float) -> tuple[str, str, str, str]:
+    def row(name: str, wrong: float, seconds: float) -> tuple[str, str, str]:
         spread = standard_error(wrong, len(digits[3]))
-        return name, target, f"{wrong:.2f} ± {spread:.2f}%", f"{seconds / peer_seconds:.2f}"
+        return name, f"{wrong:.2f} ± {spread:.2f}%", f"{seconds / peer_seconds:.2f}"
 
-    yield row("Peer: `SVC(C=10)`", "", peer_error, peer_seconds)
-    for covariance, published in PUBLISHED_AT_8.items():
+    yield row("Peer: `SVC(C=10)`", peer_error, peer_seconds)
+    for covariance in ("diagonal", "n1", "n2", "full", "tangent"):
         work = partial(error, tdcore.KernelDensityClassifier(covariance), small)
-        yield row(f"Kernel density, 8 x 8, {covariance}", f"{published + 0.3:.1f}%", *timed(work))
-    for name, target, model in (
-        ("Mixture", "2.7%, at worst 2.9%", tdcore.MixtureDensityClassifier("tangent", True)),
-        ("Kernel density", "2.2%, at worst 2.4%", tdcore.KernelDensityClassifier("tangent", True)),
+        yield row(f"Kernel density, 8 x 8, {covariance}", *timed(work))
+    for name, model in (
+        ("Mixture", tdcore.MixtureDensityClassifier("tangent", True)),
+        ("Kernel density", tdcore.KernelDensityClassifier("tangent", True)),
     ):
         # A process of its own, so that the peak is this model's alone.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             wrong, seconds, megabytes = pool.submit(error_and_memory, model).result()
-        yield row(f"{name}, tangent, virtual", target, wrong, seconds)
-        yield f"{name}, 65,619 images: peak memory", "2,000 MB", f"{megabytes:,.0f} MB", ""
-    for name, target, model, repeats in (
-        ("Local tangent", "1.9%", tdcore.LocalTangentClassifier(), 1),
-        ("Two-sided nearest neighbour", "3.0%, time 1", tdcore.TangentNeighborsClassifier(), 3),
-        ("The same, unaligned", "", tdcore.TangentNeighborsClassifier(align=False), 3),
-        ("One-sided HSS, 4 tangents", "", tdcore.HSSClassifier(4, sides=1), 1),
-        ("One-sided HSS, 16 tangents", "", tdcore.HSSClassifier(16, sides=1), 1),
-        ("Diabolo, 16 units", "below HSS", tdcore.DiaboloClassifier(), 1),
-        ("The same, unaligned", "", tdcore.DiaboloClassifier(align=False), 1),
-        ("TD-neuron", "", tdcore.TDNeuronClassifier(random_state=0), 1),
-        ("TD network", "below the TD-neuron", tdcore.TDNetworkClassifier(), 1),
-        ("The same, unaligned", "", tdcore.TDNetworkClassifier(align=False), 1),
+        yield row(f"{name}, tangent, virtual", wrong, seconds)
+        yield f"{name}, 65,619 images: peak memory", f"{megabytes:,.0f} MB", ""
+    for name, model, repeats in (
+        ("Local tangent", tdcore.LocalTangentClassifier(), 1),
+        ("Two-sided nearest neighbour", tdcore.TangentNeighborsClassifier(), 3),
+        ("The same, unaligned", tdcore.TangentNeighborsClassifier(align=False), 3),
+        ("One-sided HSS, 4 tangents", tdcore.HSSClassifier(4, sides=1), 1),
+        ("One-sided HSS, 16 tangents", tdcore.HSSClassifier(16, sides=1), 1),
+        ("Diabolo, 16 units", tdcore.DiaboloClassifier(), 1),
+        ("The same, unaligned", tdcore.DiaboloClassifier(align=False), 1),
+        ("TD-neuron", tdcore.TDNeuronClassifier(random_state=0), 1),
+        ("TD network", tdcore.TDNetworkClassifier(), 1),
+        ("The same, unaligned", tdcore.TDNetworkClassifier(align=False), 1),
     ):
-        yield row(name, target, *timed(partial(error, model, digits), repeats))
+        yield row(name, *timed(partial(error, model, digits), repeats))
 
     for floor in (0.05, 0.005):
         times = []
@@ -91,9 +93,9 @@ def rows() -> Iterator[tuple[str, str, str, str]]:
             solution, seconds = timed(partial(solve_band, sample, (16, 16), N2), 2)
             times.append(seconds if solution.converged else np.inf)
         name = f"Band N2 at 16 x 16, floor {floor}, to 1e-8: slowest class"
-        yield name, "0.1 s", f"{max(times):.3f} s", f"{max(times) / peer_seconds:.2f}"
+        yield name, f"{max(times):.3f} s", f"{max(times) / peer_seconds:.2f}"
 
 
 if __name__ == "__main__":
-    header = ("What", "Target, at most", "Measured", "Time to fit and predict, over the peer's")
+    header = ("What", "Measured", "Time to fit and predict, over the peer's")
     print_table(header, rows(), "Densities, neighbours and networks on USPS")

@@ -1,7 +1,6 @@
-"""The TD-neuron against its targets, HSS and a support-vector machine.
+"""The TD-neuron against HSS and support-vector machines. The results are in `letters.md`.
 
-Run `python -m benchmarks.letters [digits] [papyri] [few]`. Settings were chosen on the training
-side of each default split.
+Run `python -m benchmarks.letters [digits] [seeds] [papyri] [few] [smooth] [hog] [hog-small]`.
 """
 
 import sys
@@ -13,11 +12,13 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
+from skimage.feature import hog
 from sklearn.model_selection import train_test_split
 from sklearn.svm import SVC
 
 from benchmarks.measure import print_table, timed, timed_command
 from tdcore.analysis.comparison import run_trial
+from tdcore.analysis.explanation.naming import FORM, name_change
 from tdcore.analysis.recogniser import default_classifier
 from tdcore.analysis.validation import Split, default_split, folds
 from tdcore.corpus.datasets import load_dataset
@@ -59,7 +60,7 @@ def digit_errors() -> Rows:
 def usps_by_seed() -> Rows:
     corpus = load_dataset("usps")
     errors = [error(TDNeuronClassifier(8, random_state=seed), corpus) for seed in range(20)]
-    yield *(f"{figure(errors):.2f}" for figure in (min, fmean, max)), "5.0"
+    yield *(f"{figure(errors):.2f}" for figure in (min, fmean, max))
 
 
 def speed() -> Rows:
@@ -73,8 +74,8 @@ def speed() -> Rows:
 
     ours = seconds(TDNeuronClassifier(8, random_state=0), corpus.images)
     peer = seconds(SVC(C=10), flat)
-    yield "Fit and predict", sum(ours), sum(peer), f"{sum(peer) / sum(ours):.1f}x", "2x"
-    yield "Predict", ours[1], peer[1], f"{peer[1] / ours[1]:.0f}x", "50x"
+    yield "Fit and predict", sum(ours), sum(peer), f"{sum(peer) / sum(ours):.1f}x"
+    yield "Predict", ours[1], peer[1], f"{peer[1] / ours[1]:.0f}x"
 
 
 def papyri(corpus: Corpus) -> Rows:
@@ -85,23 +86,58 @@ def papyri(corpus: Corpus) -> Rows:
     )
     random = [Split(train, test, "") for train, test in drawn]
     by_papyrus = folds(corpus)
-    for name, splits, target in [
-        ("Stratified random 80/20, mean of three", random, "85"),
-        ("Papyri held out, the default split", by_papyrus[:1], "84"),
-        ("Papyri held out, mean of its other four folds", by_papyrus[1:], ""),
+    for name, splits in [
+        ("Stratified random 80/20, mean of three", random),
+        ("Papyri held out, the default split", by_papyrus[:1]),
+        ("Papyri held out, mean of its other four folds", by_papyrus[1:]),
     ]:
         ours = fmean(100 - error(default_classifier(), corpus, split) for split in splits)
         yield (
             name,
             ours,
             f"SVM {np.mean([svm_accuracy(corpus, one) for one in splits]):.1f}",
-            target,
         )
-    for features in ("pixels", "strokes"):
-        for k in (4, 8):
-            ours = 100 - error(TDNeuronClassifier(k, features=features, random_state=0), corpus)
-            peer = 100 - error(HSSClassifier(k, 1, features), corpus)
-            yield f"Default split, {features}, {k} tangents", ours, f"HSS {peer:.1f}", "HSS + 4"
+    for k in (4, 8):
+        ours = 100 - error(TDNeuronClassifier(k, features="strokes", random_state=0), corpus)
+        peer = 100 - error(HSSClassifier(k, 1, "strokes"), corpus)
+        yield f"Default split, {k} tangents", ours, f"HSS {peer:.1f}"
+
+
+def against_hog(corpus: Corpus, letters: int | None) -> tuple[Any, ...]:
+    """Fit and predict on the default split, or on some of its training letters, images to names."""
+    split = default_split(corpus)
+    train = np.random.default_rng(0).permutation(split.train)[:letters] if letters else split.train
+
+    def score(model: Any, describe: Any) -> float:
+        model.fit(describe(corpus.images[train]), corpus.labels[train])
+        return 100 * model.score(describe(corpus.images[split.test]), corpus.labels[split.test])
+
+    ours = timed(lambda: score(default_classifier(), np.asarray))
+    peer = timed(lambda: score(SVC(C=10), lambda X: [hog(x, 9, (4, 4), (2, 2)) for x in X]))
+    return len(train), *ours, *peer, f"{peer[1] / ours[1]:.1f}x"
+
+
+def smoothness(corpus: Corpus) -> Rows:
+    """Roughness is the squared differences of neighbouring pixels, in a tangent of length 1."""
+    split = default_split(corpus)
+    train, test = corpus.take(split.train), corpus.take(split.test)
+    for k in (4, 8):
+        for name, model in {
+            "TD-neuron": TDNeuronClassifier(k, random_state=0),
+            "HSS, 1 side": HSSClassifier(k, sides=1),
+        }.items():
+            pictures = model.fit(train.images, train.labels).pictures()
+            tangents = model.tangents_.reshape(-1, *train.images.shape[1:])
+            steps = sum((np.diff(tangents, axis=axis) ** 2).sum() for axis in (1, 2))
+            names = [name_change(own[0], tangent).name for own in pictures for tangent in own[1:]]
+            accuracy = 100 * model.score(test.images, test.labels)
+            yield (
+                name,
+                k,
+                accuracy,
+                float(steps / len(tangents)),
+                f"{names.count(FORM) / len(names):.0%}",
+            )
 
 
 def from_files(corpus: Corpus) -> Rows:
@@ -114,7 +150,7 @@ def from_files(corpus: Corpus) -> Rows:
             Image.fromarray(corpus.crop(row)).save(folder / file, compress_level=1)
         (folder / "letters.csv").write_bytes(csv_bytes(table))
         run = timed_command("train", folder, "-o", folder / "model")
-    yield f"{run.seconds:.0f} s, {run.megabytes:.0f} MB", "60 s, 2,000 MB"
+    yield f"{run.seconds:.0f}", f"{run.megabytes:.0f}"
 
 
 def few_examples(corpus: Corpus) -> Rows:
@@ -142,19 +178,25 @@ def main(parts: list[str]) -> None:
             "HSS, 2 sides",
         ]
         print_table(["Data", "Features, tangents", *models], digit_errors(), "Digits: error, %")
-        print_table(["USPS, 8 tangents, 20 seeds: best", "Mean", "Worst", "Target"], usps_by_seed())
-        header = ["USPS, 8 tangents", "TD-neuron, s", "SVC(C=10), s", "Ratio", "Target"]
+        header = ["USPS, 8 tangents", "TD-neuron, s", "SVC(C=10), s", "Ratio"]
         print_table(header, speed(), "Speed")
+    if "seeds" in parts:
+        print_table(["USPS, 8 tangents, 20 seeds: best", "Mean", "Worst"], usps_by_seed())
+    if "smooth" in parts:
+        header = ["Model", "Tangents", "Accuracy, %", "Roughness", "Named “form”"]
+        print_table(header, smoothness(load_dataset("hell-char")), "Tangents on pixels")
+    if sizes := [size for name, size in (("hog", None), ("hog-small", 1300)) if name in parts]:
+        header = ["Training letters", "TD-neuron, %", "s", "HOG with SVC, %", "s", "Ratio"]
+        corpus = load_dataset("hell-char")
+        print_table(header, (against_hog(corpus, size) for size in sizes), "Against HOG")
     if "papyri" in parts:
         corpus = load_dataset("hell-char")
-        print_table(
-            ["Split", "TD-neuron", "Peer", "Target"], papyri(corpus), "Hell-Char: accuracy, %"
-        )
-        print_table(["From image files to a model", "Target"], from_files(corpus))
+        print_table(["Split", "TD-neuron", "Peer"], papyri(corpus), "Hell-Char: accuracy, %")
+        print_table(["From image files to a model, s", "MB"], from_files(corpus))
     if "few" in parts:
         rows = few_examples(load_dataset("hell-char"))
         print_table(["Examples a letter", "TD-neuron", "SVM"], rows, "Few examples: accuracy, %")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["digits", "papyri", "few"])
+    main(sys.argv[1:] or ["digits", "seeds", "smooth", "hog", "hog-small", "papyri", "few"])

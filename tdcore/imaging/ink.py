@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tdcore.arrays import Floats, Pixels
+from tdcore.arrays import Floats, Ints, Pixels
 from tdcore.errors import InputError
 
 SIDE = 32
@@ -16,7 +16,9 @@ NORMALISER = f"ink-{INK_VERSION}"
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _QUANTILES = (0, 0.08, 0.65, 1)
 _ONES = np.ones(SIDE**2, np.float32)
-_TIES = 1e-12 * np.arange(SIDE**2)  # ranks equal greys by place, and quicker than a stable sort
+_EYE = np.eye(3, dtype=np.float32)
+_PLACES = np.arange(SIDE**2)
+_BLUR = cv2.getGaussianKernel(9, 1, cv2.CV_32F)
 _LARGE_CROP = 4_000_000
 
 
@@ -49,6 +51,18 @@ def resize_images(images: Floats, shape: tuple[int, ...]) -> Floats:
     return np.clip(resized, 0, 1, out=resized)
 
 
+def _darkest_first(grey: Floats) -> Ints:
+    """The places of an image's pixels in order of their blurred grey, and then of place.
+
+    Each place rides in the spare low bits of its grey, since a sort is far quicker than an argsort.
+    """
+    keys = cv2.sepFilter2D(grey, -1, _BLUR, _BLUR).ravel().astype(np.float64)
+    bits = keys.view(np.int64)
+    bits |= _PLACES[: grey.size]
+    keys.sort()
+    return bits & (SIDE**2 - 1)
+
+
 def _separate_ink(colour: Floats, grey: Floats) -> Floats:
     """The mix of colour channels, low for ink, in which ink stands out most from the ground.
 
@@ -59,23 +73,22 @@ def _separate_ink(colour: Floats, grey: Floats) -> Floats:
     count = len(values)
     inked, bare = count // 6 + 1, count * 2 // 5
     for _ in range(2):
-        ranked = values.take(
-            np.argsort(cv2.GaussianBlur(grey, (0, 0), 1).ravel() + _TIES[:count]), 0
-        )
+        ranked = values.take(_darkest_first(grey), 0)
         ground_colour = _ONES[bare:count] @ ranked[bare:] / (count - bare)
         ground = ranked[bare:] - ground_colour
         spread: Floats = np.asarray(cv2.mulTransposed(ground, True, scale=1 / len(ground)))
         contrast = ground_colour - _ONES[:inked] @ ranked[:inked] / inked
         # Tied to the contrast, the ridge stops rounding noise from deciding the mix.
-        spread.flat[::4] += 0.02 * cv2.trace(spread)[0] + 2e-4 * float(contrast @ contrast) + 1e-6
+        spread += _EYE * (0.02 * cv2.trace(spread)[0] + 2e-4 * float(contrast.dot(contrast)) + 1e-6)
         grey = (values @ cv2.solve(spread, contrast[:, None])[1]).reshape(grey.shape)
     return grey
 
 
 def _levels(grey: Floats) -> tuple[float, float]:
     """The values of ink and of ground."""
-    ordered = np.sort(grey, axis=None)
-    darkest, ink, ground, lightest = (ordered.item(int(q * (grey.size - 1))) for q in _QUANTILES)
+    ordered = grey.flatten()
+    ordered.sort()
+    darkest, ink, ground, lightest = [ordered.item(int(q * (grey.size - 1))) for q in _QUANTILES]
     if ground - ink >= 0.25 * (ground - darkest) and ground - ink >= 0.1 * (lightest - ink):
         return ink, ground
     # A dot is less ink than the quantiles expect, and a tightly cut heavy stroke is more.
@@ -109,7 +122,7 @@ def normalise_crop(pixels: Pixels) -> NormalisedCrop:
     width = max(2, round(SIDE * min(1, aspect**0.5)))
     if pixels.size > _LARGE_CROP:
         pixels = cv2.resize(pixels, (8 * width, 8 * height), interpolation=cv2.INTER_AREA)  # type: ignore[assignment]
-    small = _resize(pixels.astype(np.float32) / 255, height, width)
+    small = _resize(np.divide(pixels, 255, dtype=np.float32), height, width)
     grey = small @ _LUMA if small.ndim == 3 else small
     ink_tone, ground_tone = _levels(grey)
     if ground_tone - ink_tone < 0.01:

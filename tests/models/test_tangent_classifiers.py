@@ -72,7 +72,7 @@ def test_stops_when_held_out_accuracy_stops_rising(digits):
 
 def test_tangents_on_papyri_are_as_smooth_as_hss_s(data_folder):
     corpus = open_corpus("hell-char")
-    corpus = corpus.take(np.isin(corpus.labels, list("αελνπσ")))
+    corpus = corpus.take(np.arange(0, len(corpus), 4))
     roughness = []
     for model in (TDNeuronClassifier(4, random_state=0), HSSClassifier(4, sides=1)):
         tangents = model.fit(corpus.images, corpus.labels).tangents_.reshape(-1, 32, 32)

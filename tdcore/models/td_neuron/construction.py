@@ -17,7 +17,7 @@ PATIENCE = 3
 """Tangents in a row that may fail to raise held-out accuracy before the construction stops."""
 POLISH_FRAMES = 12
 _POWER_STEPS = 2
-_FADING = 0.02
+_FADING = 0.025
 """The share of its roughness that a tangent loses at each step of the joint pass."""
 _STEP = 0.035
 _SHARPENING = 1.5
