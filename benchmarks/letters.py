@@ -60,7 +60,7 @@ def digit_errors() -> Rows:
 def usps_by_seed() -> Rows:
     corpus = load_dataset("usps")
     errors = [error(TDNeuronClassifier(8, random_state=seed), corpus) for seed in range(20)]
-    yield *(f"{figure(errors):.2f}" for figure in (min, fmean, max))
+    yield tuple(f"{figure(errors):.2f}" for figure in (min, fmean, max))
 
 
 def speed() -> Rows:
