@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
+from multiprocessing import parent_process
 from typing import Generic, TypeVar
 
+import cv2
 from joblib import Parallel, cpu_count, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 from threadpoolctl import threadpool_limits
@@ -67,6 +69,12 @@ def _groups(pages: Sequence[Page], is_part: Callable[[Page], bool]) -> Iterator[
         yield group, size
 
 
+def _job(work: Callable[[list[Page]], list[T]], pages: list[Page]) -> list[T]:
+    if parent_process():  # each core has a worker of its own
+        cv2.setNumThreads(1)
+    return work(pages)
+
+
 def map_pages(
     work: Callable[[list[Page]], list[T]],
     pages: Sequence[Page],
@@ -108,7 +116,7 @@ def map_pages(
         while batch := [group for group, _ in ahead]:
             ahead.clear()
             wanted = takewhile(lambda _: not stopped, batch)  # noqa: B023 (set when the caller stops)
-            results = parallel(delayed(work)(group) for group in wanted)
+            results = parallel(delayed(_job)(work, group) for group in wanted)
             try:
                 for group in batch:
                     read_ahead(_BATCH_JOBS // 2)

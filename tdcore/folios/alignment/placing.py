@@ -16,10 +16,11 @@ from tdcore.folios.lines.courses import other_courses, shorter_courses
 from tdcore.folios.lines.page_ink import PageInk
 from tdcore.folios.lines.strips import Strip, take_strip
 
-TEACHING_SIGNS = 700
+TEACHING_SIGNS = 500
 """Signs of good lines, from which the hand is learnt when others are tried again."""
 _POOR = 0.5  # a line of lower mean confidence may have been taken for its neighbour
 _CLEARLY_BETTER = 0.2
+_FEWEST_MOVED = 4  # letters; fewer would fit somewhere by chance
 _LEARN_FROM = 6000  # signs aligned together; more would cost memory and teach nothing new
 
 Trial = tuple[Spelling, Strip]
@@ -90,7 +91,7 @@ def _teachers(placed: Sequence[Placed]) -> list[Trial]:
 
 def _other_trials(page: PageInk, texts: Sequence[Spelling], at: Placed) -> Iterator[Trial]:
     yield from ((text, at.strip) for text in texts if text != at.spelling)
-    if at.fit < _POOR:
+    if at.fit < _POOR and at.spelling.letters.sum() >= _FEWEST_MOVED:
         course = at.strip.course
         others = [*other_courses(page, course), *shorter_courses(course, at.spelling.units)]
         for other in others + [course.reversed()] * course.either_way:

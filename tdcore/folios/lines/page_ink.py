@@ -45,6 +45,20 @@ def _evened(ink: Floats, pitch: float) -> Floats:
     return np.asarray((ink - ground) * cv2.resize(gain, ink.shape[::-1]) + ground, np.float32)
 
 
+def darkness(grey: Pixels, pitch: float) -> Floats:
+    """The share of the ground's light that each pixel takes away, among letters `pitch` wide.
+
+    Anything dark that is wider than two letters, such as a border or a shadow, counts as ground.
+    """
+    height, width = grey.shape
+    shrink = max(1.0, pitch / 6)
+    coarse = (max(1, round(width / shrink)), max(1, round(height / shrink)))
+    small = cv2.resize(cv2.blur(grey, (3, 3)), coarse, interpolation=cv2.INTER_LINEAR)
+    ground = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((11, 11), np.uint8)), (7, 7))
+    ground = cv2.resize(np.maximum(ground, 1), (width, height), interpolation=cv2.INTER_LINEAR)
+    return np.asarray(cv2.divide(cv2.subtract(ground, grey), ground, dtype=cv2.CV_32F))
+
+
 def page_ink(pixels: Pixels, outlines: list[Floats], pitch: float) -> PageInk:
     """The ink around (n, 2) outlines of lines whose letters are about `pitch` pixels wide."""
     points = np.concatenate(outlines)
@@ -58,13 +72,5 @@ def page_ink(pixels: Pixels, outlines: list[Floats], pitch: float) -> PageInk:
     grey = np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
     pitch /= step
     negative = is_negative(grey, pitch)
-    if negative:
-        grey = 255 - grey
-
-    shrink = max(1.0, pitch / 6)
-    coarse = (max(1, round(width / shrink)), max(1, round(height / shrink)))
-    small = cv2.resize(cv2.blur(grey, (3, 3)), coarse, interpolation=cv2.INTER_LINEAR)
-    ground = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((11, 11), np.uint8)), (7, 7))
-    ground = cv2.resize(np.maximum(ground, 1), (width, height), interpolation=cv2.INTER_LINEAR)
-    ink = cv2.divide(cv2.subtract(ground, grey), ground, dtype=cv2.CV_32F)
-    return PageInk(_evened(np.asarray(ink), pitch), (int(left), int(top)), step, negative)
+    ink = _evened(darkness(255 - grey if negative else grey, pitch), pitch)
+    return PageInk(ink, (int(left), int(top)), step, negative)
