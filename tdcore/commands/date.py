@@ -1,21 +1,31 @@
 """Date documents against a reference of dated ones, with an 80% interval."""
 
 import argparse
+from functools import partial
 from typing import Any
 
 from tdcore.commands import verdicts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    verdicts.add_arguments(parser, "dated documents")
+    verdicts.add_arguments(parser, "dated documents, or latin or greek")
+    parser.add_argument(
+        "--confirm",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="use this reference document, though its date looks like a slip (repeatable)",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.paleography.dating.answers import date_documents
+    from tdcore.analysis.paleography.dating import date_documents
 
-    verdicts.run(args, date_documents, _line)
+    verdicts.run(args, partial(date_documents, confirmed=args.confirm), table_line)
 
 
-def _line(record: dict[str, Any]) -> dict[str, Any]:
-    columns = ("document", "letters", "year", "low", "high", "declined")
-    return {name: "" if record[name] is None else record[name] for name in columns}
+def table_line(record: dict[str, Any]) -> dict[str, Any]:
+    """An answer's row in the printed table."""
+    line = {name: record[name] for name in ("document", "letters", "year", "low", "high", "open")}
+    line |= {"judged within": "{} to {}".format(*record["span"]), "declined": record["declined"]}
+    return {name: "" if value is None else value for name, value in line.items()}

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tdcore.commands.console import print_json, print_table, progress_bar, report_skipped, warn
+from tdcore.commands.table_options import add_encoding_option
 from tdcore.errors import InputError
-from tdcore.progress import part
+from tdcore.progress import Progress, part
 
 if TYPE_CHECKING:
     from tdcore.corpus.letters import Corpus
@@ -31,7 +32,19 @@ def add_arguments(parser: argparse.ArgumentParser, reference: str) -> None:
         metavar="LETTER",
         help="do without this letter of the query (repeatable)",
     )
+    parser.add_argument(
+        "--add", metavar="CORPUS", help="with the reference latin: your own manuscripts, beside it"
+    )
+    add_encoding_option(parser)
     parser.add_argument("--report", type=Path, metavar="FILE", help="write a printable HTML report")
+
+
+def check_report_path(path: Path | None) -> None:
+    """Refuse a report that could not be written, before the work is done."""
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise InputError("The report is a web page: end its name with .html.")
+    if path and not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to write the report in.")
 
 
 def run(
@@ -44,19 +57,11 @@ def run(
 
     from tdcore.analysis.paleography.queries import only_documents
     from tdcore.analysis.paleography.trust import trust_in
-    from tdcore.corpus.sources import open_corpus
 
-    if args.report and args.report.suffix.lower() not in (".html", ".htm"):
-        raise InputError("The report is a web page: end its name with .html.")
-    if args.report and not args.report.parent.is_dir():
-        raise InputError(f"There is no folder {args.report.parent} to write the report in.")
+    check_report_path(args.report)
     leave_out = [unicodedata.normalize("NFC", letter) for letter in args.leave_out]
     with progress_bar() as progress:
-        reference = open_corpus(args.reference, part(progress, 0, 0.3))
-        same = args.query == args.reference
-        query = reference if same else open_corpus(args.query, part(progress, 0.3, 0.4))
-        for corpus in [reference] if same else [reference, query]:
-            report_skipped(corpus)
+        reference, query = _open_corpora(args, part(progress, 0, 0.4))
         if args.document:
             query = only_documents(query, args.document)
         if unknown := sorted(set(leave_out) - {*reference.labels, *query.labels}):
@@ -78,6 +83,24 @@ def run(
         warn(summary)
     if args.report:
         _write_report(args.report, answers, reference, leave_out)
+
+
+def _open_corpora(args: argparse.Namespace, progress: Progress) -> tuple[Corpus, Corpus]:
+    from tdcore.corpus.datasets.library import with_library
+    from tdcore.corpus.sources import open_corpus
+
+    if args.add and args.reference != "latin":
+        raise InputError("--add puts your manuscripts beside the Latin library: name it, as latin.")
+    names = list(
+        dict.fromkeys(name for name in (args.reference, args.add, args.query) if name is not None)
+    )
+    corpora = {}
+    for place, name in enumerate(names):
+        share = part(progress, place / len(names), (place + 1) / len(names))
+        corpora[name] = open_corpus(name, share, encoding=args.encoding)
+        report_skipped(corpora[name])
+    reference = with_library(corpora[args.add]) if args.add else corpora[args.reference]
+    return reference, corpora[args.query]
 
 
 def _write_report(path: Path, answers: Sequence[Any], reference: Corpus, left: list[str]) -> None:

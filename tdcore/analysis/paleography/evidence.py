@@ -7,11 +7,19 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from tdcore.analysis.paleography.features import DIRECTIONS, GRID, Shapes, rows_by, shape_features
+from tdcore.analysis.paleography.features import (
+    DIRECTIONS,
+    GRID,
+    Shapes,
+    fold_letters,
+    rows_by,
+    shape_features,
+)
 from tdcore.analysis.paleography.queries import Query
 from tdcore.analysis.paleography.reference import Reference
 from tdcore.analysis.paleography.trials import LEAST_LETTERS, query_weights
 from tdcore.arrays import Floats, Ints
+from tdcore.corpus.datasets.library import row_counts
 from tdcore.imaging.filters import smooth
 from tdcore.imaging.ink import resize_images
 from tdcore.models.geometry.subspace import squared_lengths
@@ -24,12 +32,12 @@ _SWAPS = 12
 def too_few_advice(query: Query, usable: int, reference: Reference) -> str:
     """What would help a query that has too few letters for the reference to judge."""
     alphabet = reference.space.alphabet
-    common = alphabet[np.argsort(-np.bincount(reference.shapes.letters), kind="stable")[:6]]
+    common = alphabet[np.argsort(-reference.counts.sum(axis=0), kind="stable")[:6]]
     advice = (
         f"Letters that can be compared with the reference: {usable}, and at least {LEAST_LETTERS} "
         f"are needed. Cut twenty or more, starting with {', '.join(common)}."
     )
-    unknown = np.setdiff1d(query.labels, alphabet)
+    unknown = np.setdiff1d(fold_letters(query.labels), alphabet)
     if len(unknown):
         advice += (
             f" The reference has too few or none labelled {', '.join(unknown[:6])}: "
@@ -88,8 +96,9 @@ class Evidence:
     def by_letter(self) -> pd.DataFrame:
         """Each letter's count and contribution, the greatest first."""
         alphabet = self.reference.space.alphabet
+        crops = row_counts(self.query.corpus)[self.shapes.rows]
         lines = [
-            (str(alphabet[letter]), len(rows), self.contributions[rows].sum())
+            (str(alphabet[letter]), crops[rows].sum(), self.contributions[rows].sum())
             for letter, rows in rows_by(self.shapes.letters)
         ]
         table = pd.DataFrame(lines, columns=["letter", "crops", "contribution"])

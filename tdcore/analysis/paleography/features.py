@@ -1,16 +1,19 @@
 """Letters as short vectors of shape, which is all that dating and attribution ever see."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import wraps
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tdcore.arrays import Bools, Floats, Ints, Labels
+from tdcore.corpus.datasets.library import Library, library_of, library_rows, row_counts
 from tdcore.corpus.letters import Corpus
 from tdcore.imaging.ink import resize_images
-from tdcore.imaging.strokes import stroke_maps, unit_rows
+from tdcore.imaging.strokes import StrokeGrid
 from tdcore.models.geometry.subspace import principal_tangents
 
 GRID = 8
@@ -20,31 +23,83 @@ SATURATION = 8
 """Examples of one letter in one document at which half of all they can tell has been told."""
 
 _SIDE = 32
+_STROKES = StrokeGrid(sigma=0.7, step=_SIDE / GRID, directions=DIRECTIONS)
 _ASPECT_WEIGHT = 0.3
 _BATCH = 4096
-_AXES_SAMPLE = 16_000
-_features: WeakKeyDictionary[Corpus, Floats] = WeakKeyDictionary()
+_AXES_SAMPLE = 6_000
+_SPELLINGS = {"ſ": "s", "ẜ": "s", "ꝛ": "r", "v": "u", "j": "i", "ı": "i", "ȷ": "i", "ꝺ": "d"}
+
+Derived = TypeVar("Derived")
 
 
+def per_corpus(derive: Callable[[Corpus], Derived]) -> Callable[[Corpus], Derived]:
+    """Keep what is derived from a corpus for as long as the corpus lives."""
+    kept: WeakKeyDictionary[Corpus, Derived] = WeakKeyDictionary()
+
+    @wraps(derive)
+    def once(corpus: Corpus) -> Derived:
+        if corpus not in kept:
+            kept[corpus] = derive(corpus)
+        return kept[corpus]
+
+    return once
+
+
+@per_corpus
 def _measure(corpus: Corpus) -> Floats:
     features = np.empty((len(corpus), GRID * GRID * DIRECTIONS + 1), np.float16)
-    for start in range(0, len(corpus), _BATCH):
-        images = resize_images(corpus.images[start : start + _BATCH], (_SIDE, _SIDE))
-        maps = stroke_maps(images, sigma=0.7, step=_SIDE / GRID, directions=DIRECTIONS)
-        features[start : start + _BATCH, :-1] = unit_rows(maps.reshape(len(images), -1))
+    averaged = library_rows(corpus)
+    crops = np.flatnonzero(~averaged)
+    for start in range(0, len(crops), _BATCH):
+        rows = crops[start : start + _BATCH]
+        features[rows, :-1] = _STROKES.describe(resize_images(corpus.images[rows], (_SIDE, _SIDE)))
     aspect = corpus.table["aspect"].fillna(1).clip(0.2, 5).to_numpy()
     features[:, -1] = _ASPECT_WEIGHT * np.log(aspect)
+    if library := library_of(corpus):
+        features[averaged] = library.strokes(corpus.table["centroid"][averaged].to_numpy(int))
     return features
 
 
 def shape_features(corpus: Corpus, rows: Ints | int) -> Floats:
     """Stroke directions on a grid, then the crop's proportions: GRID² * DIRECTIONS + 1 to a row.
 
+    A library's row has the mean of its crops' features, and not the features of its picture.
     A corpus is measured once, and the result kept, at half precision, for as long as it lives.
     """
-    if corpus not in _features:
-        _features[corpus] = _measure(corpus)
-    return _features[corpus][rows].astype(np.float32)
+    return _measure(corpus)[rows].astype(np.float32)
+
+
+def fold_letters(labels: Labels) -> Labels:
+    """One name for each letter, whichever way a transcription spelt ſ, ꝛ, v or j."""
+    present, places = np.unique(labels, return_inverse=True)
+    return np.array([_SPELLINGS.get(label, label) for label in present.tolist()], str)[places]
+
+
+@per_corpus
+def row_keys(corpus: Corpus) -> Labels:
+    """What a row is, whatever it is called: its ink, or its place in a library."""
+    averaged = library_rows(corpus)
+    if not averaged.any():
+        return corpus.fingerprints
+    keys = corpus.table["centroid"].fillna(0).to_numpy(int).astype("U20")
+    keys[~averaged] = corpus.take(~averaged).fingerprints
+    return keys
+
+
+@per_corpus
+def _ink_order(corpus: Corpus) -> tuple[Ints, Ints]:
+    crops = np.unique(row_keys(corpus), return_inverse=True)[1]
+    return np.lexsort((corpus.labels, corpus.table["date_from"].to_numpy(), crops)), crops
+
+
+def canonical_rows(corpus: Corpus, rows: Ints) -> Ints:
+    """The rows in an order that only their ink decides, with each crop once.
+
+    Of two copies that disagree, the earlier date and then the earlier label stands.
+    """
+    order, crops = _ink_order(corpus)
+    order = order[np.isin(order, rows)]
+    return order[np.diff(crops[order], prepend=-1) != 0]
 
 
 def sums_by(codes: Ints, values: Floats, size: int, weights: Floats | None = None) -> Floats:
@@ -105,13 +160,18 @@ class ShapeSpace:
     @classmethod
     def fit(cls, corpus: Corpus, rows: Ints, owners: Ints, most_letters: int) -> "ShapeSpace":
         """Fit to these rows. The alphabet keeps the most widely shared letters, if two own each."""
-        labels, letters = np.unique(corpus.labels[rows], return_inverse=True)
+        labels, letters = np.unique(fold_letters(corpus.labels[rows]), return_inverse=True)
         writers = np.bincount(np.unique(owners * len(labels) + letters) % len(labels))
         sample = shape_features(corpus, rows[:: 1 + len(rows) // _AXES_SAMPLE])
         origin = sample.mean(axis=0)
         axes = principal_tangents(sample - origin, DIMENSIONS)
         shared = np.sort(np.argsort(-writers, kind="stable")[:most_letters])
         return cls(origin, axes, labels[shared[writers[shared] >= 2]])
+
+    @classmethod
+    def of(cls, library: Library) -> "ShapeSpace":
+        """The space of a library's centroids."""
+        return cls(library.origin, library.axes, library.alphabet)
 
     def project(self, corpus: Corpus, rows: Ints) -> Floats:
         """The vectors (n, d) of these rows."""
@@ -122,7 +182,7 @@ class ShapeSpace:
         self, corpus: Corpus, rows: Ints, owners: Ints | None = None, labels: Labels | None = None
     ) -> Shapes:
         """Those of the rows whose letter is in the alphabet. `labels` overrides the corpus's."""
-        labels = corpus.labels[rows] if labels is None else labels
+        labels = fold_letters(corpus.labels[rows] if labels is None else labels)
         owners = np.zeros(len(rows), int) if owners is None else owners
         known = np.isin(labels, self.alphabet)
         letters = np.searchsorted(self.alphabet, labels[known])
@@ -144,3 +204,12 @@ def letter_means(shapes: Shapes, size: int) -> Floats:
     totals = np.bincount(shapes.letters, weights, size).astype(np.float32)
     sums = sums_by(shapes.letters, shapes.vectors, size, weights)
     return sums / np.maximum(totals, 1e-6)[:, None]
+
+
+def letter_centroids(shapes: Shapes, corpus: Corpus, size: int) -> tuple[Floats, Ints]:
+    """Each owner's centroids (owners, size, d), and how many crops of `corpus` are in each."""
+    cells, crops = shapes.owners * size + shapes.letters, row_counts(corpus)[shapes.rows]
+    total = (int(shapes.owners.max(initial=0)) + 1) * size
+    counts = np.bincount(cells, crops, total).astype(int)
+    centroids = sums_by(cells, shapes.vectors, total, crops / counts[cells])
+    return centroids.reshape(-1, size, shapes.vectors.shape[1]), counts.reshape(-1, size)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from tdcore.analysis.paleography.queries import document_names
-from tdcore.analysis.paleography.years import span_text
 from tdcore.arrays import Ints
 from tdcore.corpus.letters import Corpus
+from tdcore.corpus.years import span_text
 
 PERIODS = 5
 

@@ -13,6 +13,7 @@ from tdcore.analysis.paleography.trials import (
     trial_sizes,
 )
 from tdcore.arrays import Floats, Ints
+from tdcore.corpus.datasets.library import Library
 from tdcore.models.geometry.subspace import squared_distances
 
 UNUSUAL = 1.5
@@ -36,7 +37,7 @@ def _excesses(distances: Floats, letters: Ints, usual: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Familiarity:
+class Novelty:
     """How far the reference's own documents, held out, lie from its letters' centroids.
 
     `usual` is each letter's mean log distance. `centres` and `spreads` (sizes, 2) describe a
@@ -54,7 +55,7 @@ class Familiarity:
     limit: float
 
     @classmethod
-    def fit(cls, shapes: Shapes, folds: Ints, size: int) -> "Familiarity":
+    def fit(cls, shapes: Shapes, folds: Ints, size: int) -> "Novelty":
         """Fit to `size` letters, given each crop's fold."""
         shapes = shapes.leading(_DIMENSIONS)
         distances = np.empty((len(shapes), size), np.float32)
@@ -75,6 +76,11 @@ class Familiarity:
         limit = float(np.clip(strangest, *_LIMIT_RANGE))
         return cls(letter_means(shapes, size), usual, sizes, centres, spreads, limit)
 
+    @classmethod
+    def of(cls, library: Library) -> "Novelty":
+        """The model that was fitted to a library's crops when it was made."""
+        return cls(**library.novelty | {"limit": float(library.novelty["limit"])})
+
     def strangeness(self, query: Shapes, model_labelled: bool = False) -> float:
         """By how many standard errors a query lies further out than a held-out document does.
 
@@ -86,3 +92,6 @@ class Familiarity:
         centre = at_size(len(query), self.sizes, self.centres[:, way])
         spread = at_size(len(query), self.sizes, self.spreads[:, way])
         return float(query_weights(query.letters) @ excess - centre) / spread
+
+
+Familiarity = Novelty

@@ -7,8 +7,19 @@ from typing import TypeVar
 import numpy as np
 from scipy.spatial import KDTree
 
-from tdcore.analysis.paleography.features import Shapes, ShapeSpace, rows_by, shape_features
+from tdcore.analysis.paleography.features import (
+    Shapes,
+    ShapeSpace,
+    canonical_rows,
+    fold_letters,
+    per_corpus,
+    row_keys,
+    rows_by,
+    shape_features,
+)
+from tdcore.analysis.paleography.recognition import library_labels, recognised
 from tdcore.arrays import Ints, Labels
+from tdcore.corpus.datasets.library import library_of, library_rows
 from tdcore.corpus.letters import Corpus
 from tdcore.errors import InputError
 from tdcore.imaging.ink import resize_images
@@ -45,14 +56,17 @@ class Query:
     @property
     def model_labelled(self) -> bool:
         """Whether most of the labels are a model's."""
-        return bool(2 * (self.corpus.labels[self.rows] == "").sum() > len(self.rows))
+        table = self.corpus.table
+        guessed = ((table["letter"] == "") | (table["labelled_by"] == "model")).to_numpy()
+        return bool(2 * guessed[self.rows].sum() > len(self.rows))
 
     def shapes(self, space: ShapeSpace, leave_out: Collection[str] = ()) -> Shapes:
         """The crops that the reference can judge, less any of the letters left out."""
-        kept = ~np.isin(self.labels, list(leave_out))
+        kept = ~np.isin(fold_letters(self.labels), fold_letters(np.array(list(leave_out), str)))
         return space.shapes(self.corpus, self.rows[kept], labels=self.labels[kept])
 
 
+@per_corpus
 def document_names(corpus: Corpus) -> Labels:
     """Each letter's document. Failing that its hand stands in, then its page, then its date."""
     names = corpus.column("document")
@@ -86,9 +100,17 @@ def only_documents(corpus: Corpus, wanted: Collection[str]) -> Corpus:
 
 def keep_out(corpus: Corpus, document: str, count: int) -> tuple[Corpus, Corpus]:
     """The corpus less a few letters of one document, drawn at random, and those letters."""
-    rows = np.flatnonzero(query_names(corpus) == document)
+    rows = canonical_rows(corpus, np.flatnonzero(query_names(corpus) == document))
     kept = np.isin(np.arange(len(corpus)), np.random.default_rng(0).permutation(rows)[:count])
     return corpus.take(~kept), corpus.take(kept)
+
+
+@per_corpus
+def _rows_by_key(corpus: Corpus) -> dict[str, list[int]]:
+    known: dict[str, list[int]] = {}
+    for row, key in enumerate(row_keys(corpus).tolist()):
+        known.setdefault(key, []).append(row)
+    return known
 
 
 def find_copies(reference: Corpus, query: Corpus) -> tuple[Ints, Ints]:
@@ -96,21 +118,18 @@ def find_copies(reference: Corpus, query: Corpus) -> tuple[Ints, Ints]:
 
     A crop that was renamed, saved again, enlarged or brightened is still the same crop.
     """
-    known: dict[str, list[int]] = {}
-    for row, fingerprint in enumerate(reference.fingerprints):
-        known.setdefault(fingerprint, []).append(row)
-    same = [known.get(fingerprint, [])[:8] for fingerprint in query.fingerprints]
+    known, every = _rows_by_key(reference), np.flatnonzero(~library_rows(reference))
+    same = [known.get(key, [])[:8] for key in row_keys(query)]
     pairs = [(row, copy) for row, copies in enumerate(same) for copy in copies]
     others = np.flatnonzero([not copies for copies in same])
-    if len(others) and len(reference):
-        every = np.arange(len(reference))
+    if len(others) and len(every):
         sample = shape_features(reference, every[:: 1 + len(every) // 500])
         origin = sample.mean(axis=0)
         space = ShapeSpace(origin, principal_tangents(sample - origin, 12), np.array([]))
         _, near = KDTree(space.project(reference, every)).query(
             space.project(query, others), k=3, distance_upper_bound=_COPY_DISTANCE / 2
         )
-        nearby = [(others[place], near[place, k]) for place, k in np.argwhere(near < len(every))]
+        nearby = [(others[at], every[near[at, k]]) for at, k in np.argwhere(near < len(every))]
         pairs += [(row, copy) for row, copy in nearby if _alike(query, row, reference, copy)]
     rows, copies = np.array(pairs, int).reshape(-1, 2).T
     return rows, copies
@@ -131,8 +150,7 @@ def _alike(query: Corpus, row: int, reference: Corpus, copy: int) -> bool:
 def _model_labels(reference: Corpus, unlabelled: Corpus, progress: Progress) -> Labels:
     from tdcore.analysis.recogniser import default_classifier, fit_classifier, read_costs
 
-    labelled = np.flatnonzero(reference.labels != "")
-    sample = np.sort(np.random.default_rng(0).permutation(labelled)[:_LABELLER_LETTERS])
+    sample = canonical_rows(reference, np.flatnonzero(reference.labels != ""))[:_LABELLER_LETTERS]
     if len(set(reference.labels[sample])) < 2:
         raise InputError(
             "The query has letters with no label, and the reference has too few labels to learn "
@@ -148,21 +166,26 @@ def split_queries(
 ) -> list[Query]:
     """The query's documents, each with what of the reference must be withheld from it.
 
-    Shared crops show that a reference document is the query, whatever either is called. For
+    Shared crops show that a reference document is the query, whatever either is called; a library
+    has none, and knows its own by their letters' forms and places. For
     dating a shared name does too, since the date being asked for would be handed back. For
     attribution it does not: other letters of a manuscript are fair evidence of its hand.
     """
     if len(query) == 0:
         raise InputError("The query has no letters.")
+    library = library_of(reference)
     labels, unlabelled = query.labels.astype(object), query.labels == ""
     if unlabelled.any():
-        labels[unlabelled] = _model_labels(reference, query.take(unlabelled), progress)
+        asked = query.take(unlabelled)
+        labels[unlabelled] = (
+            library_labels(library, asked) if library else _model_labels(reference, asked, progress)
+        )
     progress(1.0, "Looking for the query in the reference")
     names, documents = np.unique(query_names(query), return_inverse=True)
     theirs = document_names(reference)
     sizes = dict(zip(*np.unique(theirs, return_counts=True), strict=True))
     copied, copies = find_copies(reference, query)
-    identical = query.fingerprints[copied] == reference.fingerprints[copies]
+    identical = row_keys(query)[copied] == row_keys(reference)[copies]
     queries = []
     for document, own in rows_by(documents):
         name, ours = str(names[document]), documents[copied] == document
@@ -178,8 +201,11 @@ def split_queries(
         }
         if for_dating and name in sizes:
             withheld.add(name)
+        if library:
+            shapes = ShapeSpace.of(library).shapes(query, own, labels=labels[own].astype(str))
+            withheld |= recognised(library, query, shapes, whole_book=for_dating) & set(sizes)
         strays = np.unique(copied[ours][~np.isin(theirs[copies[ours]], list(withheld))])
-        rows = np.setdiff1d(own, strays)
+        rows = np.sort(canonical_rows(query, np.setdiff1d(own, strays)))
         notes = _notes(withheld, len(strays), int(unlabelled[rows].sum()), name in sizes)
         queries.append(
             Query(name, query, rows, labels[rows].astype(str), frozenset(withheld), notes)
@@ -218,7 +244,8 @@ def answer_queries(
 
     Answers come batch by batch, so that a caller need not hold every prepared reference at once.
     """
-    distinct = sorted({query.withheld for query in queries if query.withheld}, key=sorted)
+    by_ink = sorted(queries, key=lambda query: min(row_keys(query.corpus)[query.rows], default=""))
+    distinct = list(dict.fromkeys(query.withheld for query in by_ink if query.withheld))
     batches = [distinct[start::MOST_REFITS] for start in range(min(len(distinct), MOST_REFITS))]
     if not all(query.withheld for query in queries):
         batches.append([frozenset()])

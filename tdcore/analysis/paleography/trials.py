@@ -1,4 +1,4 @@
-"""Rehearsals: held-out documents put to a reference as queries, whole and in small samples."""
+"""Trials: held-out documents put to a reference as queries, whole and in small samples."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,8 @@
-"""The data sets that are known by name."""
+"""The data sets that are known by name.
+
+Others import `DATASETS` and `load_dataset`, and the modules `download`, `joining`, `latin`
+(example pages), `library` (the built-in references) and `library_pages` (their real letters).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,7 +10,8 @@ from functools import partial
 
 from tdcore.corpus.datasets.digits import MNIST_FILES, USPS_FILES, read_digits, read_nist, read_usps
 from tdcore.corpus.datasets.download import RemoteFile, is_fetched
-from tdcore.corpus.datasets.greek import GREEK_FILES, read_greek
+from tdcore.corpus.datasets.greek import GREEK_FILES, read_all_greek, read_greek
+from tdcore.corpus.datasets.library import LIBRARY_CREDIT, latin_library
 from tdcore.corpus.letters import Corpus
 from tdcore.corpus.teaching.alphabet import read_teaching
 from tdcore.errors import InputError
@@ -15,13 +20,17 @@ from tdcore.progress import Progress, silent
 
 @dataclass(frozen=True)
 class DataSet:
-    """What a data set is, whose it is, the files that it needs, and how to read them."""
+    """What a data set is, whose it is, the files that it needs, and how to read them.
+
+    One that is `reference_only` holds averages, which can date letters but not train a model.
+    """
 
     title: str
     summary: str
     credit: str
     read: Callable[[tuple[RemoteFile, ...], Progress], Corpus]
     files: tuple[RemoteFile, ...] = ()
+    reference_only: bool = False
 
     @property
     def megabytes(self) -> float:
@@ -45,6 +54,20 @@ DATASETS: dict[str, DataSet] = {
         "Simulated: Tangent Scriptorium draws these letters with a model of a broad nib. "
         "The scribes, books and dates are invented.",
         lambda files, progress: read_teaching(),
+    ),
+    "latin": DataSet(
+        "The Latin library",
+        "The average letters of about 150 dated manuscripts in Latin script, AD 800 to 1600.",
+        LIBRARY_CREDIT,
+        lambda files, progress: latin_library().corpus,
+        reference_only=True,
+    ),
+    "greek": DataSet(
+        "Greek, 310 BC to 1378",
+        "Hell-Char, PaLit-Char and Med-Char as one: 13,972 letters from 185 dated documents.",
+        f"Hell-Char, PaLit-Char and Med-Char: {_GREEK_CREDIT}",
+        read_all_greek,
+        GREEK_FILES,
     ),
     "hell-char": DataSet(
         "Hell-Char (Greek papyri)",

@@ -1,19 +1,21 @@
 """Fetching public data on request: each file is verified before it enters the cache."""
 
 import hashlib
+import json
 import os
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import BinaryIO
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from tdcore.errors import InputError
-from tdcore.paths import cache_folder
+from tdcore.paths import assets_folder, cache_folder
 from tdcore.progress import Progress, part, silent
 
 TIMEOUT_SECONDS = 20
+RETRIES, BACKOFF_SECONDS = 4, 0.5
 CHUNK_BYTES = 64 * 1024
 
 
@@ -40,6 +42,16 @@ class RemoteFile:
     def is_sound(self, path: Path) -> bool:
         """Whether the file at `path` is this one, whole."""
         return path.is_file() and self.digest_of(path) == self.digest
+
+
+@cache
+def listed_files(folder: str, site: str) -> tuple[RemoteFile, ...]:
+    """The files of a site that `assets/data/FOLDER.json` lists by path, size and digest."""
+    listing = json.loads((assets_folder() / "data" / f"{folder}.json").read_bytes())
+    return tuple(
+        RemoteFile(f"{folder}/{path}", (site + quote(path),), size, digest)
+        for path, size, digest in listing
+    )
 
 
 def downloads_folder() -> Path:
@@ -84,31 +96,33 @@ def fetch(files: Sequence[RemoteFile], progress: Progress = silent) -> Path:
     return folder
 
 
-class _ReportingStream:
-    """Passes a download on to a file, and reports how much has arrived."""
-
-    def __init__(self, stream: BinaryIO, file: RemoteFile, progress: Progress) -> None:
-        self._stream, self._file, self._progress = stream, file, progress
-        self.flush = stream.flush
-
-    def write(self, chunk: bytes) -> None:
-        self._stream.write(chunk)
-        arrived = self._stream.tell()
-        words = f"Downloading {Path(self._file.path).name}: {arrived / 1e6:.1f} MB"
-        self._progress(min(arrived / self._file.size, 1.0), words)
-
-
 def _try_address(address: str, file: RemoteFile, partial: Path, progress: Progress) -> str | None:
     """Download to `partial`, and say what went wrong, if anything did."""
-    import pooch
     import requests
+    from requests.adapters import HTTPAdapter
+    from urllib3.util import Retry
 
-    host = urlsplit(address).netloc
-    progress(0.0, f"Asking {host} for {Path(file.path).name}")
-    download = pooch.HTTPDownloader(chunk_size=CHUNK_BYTES, timeout=TIMEOUT_SECONDS)
+    host, name = urlsplit(address).netloc, Path(file.path).name
+    progress(0.0, f"Asking {host} for {name}")
+    retry = Retry(
+        total=RETRIES,
+        connect=1,
+        read=1,
+        backoff_factor=BACKOFF_SECONDS,
+        status_forcelist=(429, 500, 502, 503, 504),
+        raise_on_status=False,
+        retry_after_max=TIMEOUT_SECONDS,
+    )
     try:
-        with partial.open("wb") as stream:
-            download(address, _ReportingStream(stream, file, progress), None)
+        with partial.open("wb") as stream, requests.Session() as session:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, HTTPAdapter(max_retries=retry))
+            with session.get(address, stream=True, timeout=TIMEOUT_SECONDS) as answer:
+                answer.raise_for_status()
+                for chunk in answer.iter_content(CHUNK_BYTES):
+                    stream.write(chunk)
+                    words = f"Downloading {name}: {stream.tell() / 1e6:.1f} MB"
+                    progress(min(stream.tell() / file.size, 1.0), words)
     except requests.RequestException as error:
         if error.response is not None:
             return f"{host} answered with error {error.response.status_code}"

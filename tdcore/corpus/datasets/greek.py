@@ -13,6 +13,7 @@ import pandas as pd
 from tdcore.arrays import Ints, Pixels
 from tdcore.corpus.cache import Arrays, cached_arrays
 from tdcore.corpus.datasets.download import RemoteFile, fetch
+from tdcore.corpus.datasets.joining import join_corpora
 from tdcore.corpus.letters import Corpus, make_table
 from tdcore.imaging.decode import decode_image
 from tdcore.imaging.ink import normalise_crop
@@ -151,3 +152,10 @@ def read_greek(name: str, files: tuple[RemoteFile, ...], progress: Progress) -> 
     rows = {file: row for row, file in enumerate(arrays["file"].tolist())}
     crops = _PackedCrops(rows, arrays.pop("encoded"), arrays.pop("offsets"))
     return Corpus(name, make_table(arrays), images, crops)
+
+
+def read_all_greek(files: tuple[RemoteFile, ...], progress: Progress) -> Corpus:
+    """The three sets as one, in order of date."""
+    shares = {"hell-char": (0.0, 0.9), "palit-char": (0.9, 0.95), "med-char": (0.95, 1.0)}
+    sets = [read_greek(name, files, part(progress, *share)) for name, share in shares.items()]
+    return join_corpora("greek", sets)

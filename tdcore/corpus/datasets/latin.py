@@ -1,12 +1,8 @@
 """Real example pages: eight Latin manuscripts with their transcriptions in ALTO."""
 
-import json
-from functools import cache
 from pathlib import Path
-from urllib.parse import quote
 
-from tdcore.corpus.datasets.download import RemoteFile, fetch
-from tdcore.paths import assets_folder
+from tdcore.corpus.datasets.download import RemoteFile, fetch, listed_files
 from tdcore.progress import Progress, silent
 
 LATIN_CREDIT = (
@@ -21,14 +17,9 @@ _SITE = (
 )
 
 
-@cache
 def latin_files() -> tuple[RemoteFile, ...]:
     """The photographs, their transcriptions and the makers' table of scripts and dates."""
-    listing = json.loads((assets_folder() / "data" / "latin-pages.json").read_bytes())
-    return tuple(
-        RemoteFile(f"{_FOLDER}/{path}", (_SITE + quote(path),), size, digest)
-        for path, size, digest in listing
-    )
+    return listed_files(_FOLDER, _SITE)
 
 
 def fetch_latin_pages(progress: Progress = silent) -> Path:

@@ -75,7 +75,7 @@ def test_nist_has_64_greys(data_folder):
 
 
 def test_an_unknown_name_lists_the_known_ones():
-    with pytest.raises(InputError, match="teaching, hell-char"):
+    with pytest.raises(InputError, match="teaching, latin, greek, hell-char"):
         load_dataset("hellchar")
 
 

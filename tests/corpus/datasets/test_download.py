@@ -9,9 +9,11 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 import pytest
 
-from tdcore.corpus.datasets import DATASETS, download, latin, load_dataset
+from tdcore.analysis.paleography.recognition import library_labels
+from tdcore.corpus.datasets import DATASETS, download, latin, library_pages, load_dataset
 from tdcore.corpus.datasets.download import RemoteFile, downloads_folder, fetch, is_fetched
 from tdcore.corpus.datasets.greek import GREEK_FILES
+from tdcore.corpus.datasets.library import latin_library
 from tdcore.errors import InputError
 
 CONTENT = np.random.default_rng(0).bytes(300_000)
@@ -23,6 +25,9 @@ class Handler(BaseHTTPRequestHandler):
         self.server.asked.append(path)
         if path == "/stalled":
             self.server.over.wait(10)
+            return
+        if len(self.server.asked) <= self.server.failures:
+            self.send_error(503)
             return
         if path not in self.server.files:
             self.send_error(404)
@@ -47,7 +52,7 @@ def site(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files = dict.fromkeys(["/good", "/cut", "/unmeasured"], CONTENT)
         server.files["/portal"] = b"<html>Sign in to the library's network</html>"
-        server.asked, server.over = [], threading.Event()
+        server.asked, server.over, server.failures = [], threading.Event(), 0
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -194,3 +199,32 @@ def test_the_greek_archive_is_judged_by_the_members_that_are_used(data_folder, t
     assert not file.is_sound(path)
     path.write_bytes(path.read_bytes()[:1_000_000])
     assert not file.is_sound(path)
+
+
+@pytest.mark.parametrize(("failures", "arrives"), [(2, True), (9, False)])
+def test_a_passing_failure_is_tried_again(site, monkeypatch, failures, arrives):
+    monkeypatch.setattr(download, "BACKOFF_SECONDS", 0)
+    site.failures, files = failures, [published(site.url + "/good")]
+    if arrives:
+        assert (fetch(files) / "set/file.bin").read_bytes() == CONTENT
+    else:
+        with pytest.raises(InputError, match="error 503"):
+            fetch(files)
+    assert len(site.asked) == min(failures, download.RETRIES) + 1
+
+
+def test_a_library_page_is_downloaded_verified_and_shown_with_its_boxes(
+    site, data_folder, monkeypatch
+):
+    library, examples = latin_library(), {file.digest for file in latin.latin_files()}
+    name = library.pages["document"][library.pages["sha256"].isin(examples)].iloc[0]
+    file = library_pages.page_file(name)
+    (moved,) = rehosted([file], site, data_folder)
+    monkeypatch.setattr(library_pages, "page_file", lambda name: moved)
+    assert not library_pages.is_downloaded(name)
+    pixels, letters = library_pages.library_page(name)
+    assert library_pages.is_downloaded(name)
+    x, y, width, height = letters.table.loc[3, ["x", "y", "width", "height"]].astype(int)
+    assert np.array_equal(letters.crop(3), pixels[y : y + height, x : x + width])
+    assert (library_labels(library, letters) == letters.labels).mean() > 0.6
+    assert set(letters.column("document")) == {name}

@@ -1,186 +1,129 @@
-"""Dating rehearsed on held-out documents: how to blend the readings, and how wide the interval."""
+"""Cross-validation of dating: how to blend the readings, and how wide the interval."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
-from tdcore.analysis.paleography.dating.models import (
-    DOCUMENT_SHARPNESS,
-    PERIOD_SHARPNESS,
-    RIDGES,
-    WIDTHS,
-    DocumentModels,
-    PeriodModels,
-)
-from tdcore.analysis.paleography.features import Shapes, rows_by, sums_by
-from tdcore.analysis.paleography.reference import Reference
-from tdcore.analysis.paleography.trials import Trials, at_size, draw_trials, trial_sizes
+from tdcore.analysis.paleography.dating.models import FLATTENINGS, YearModel, kinship
 from tdcore.arrays import Bools, Floats, Ints
-from tdcore.progress import Progress
 
 COVERAGE = 0.8
-PERIOD_READINGS = len(WIDTHS) * len(PERIOD_SHARPNESS)
 
-_DRAWS = 3
+_RECIPES = np.array(
+    [
+        [*(1 - share) * one, share]
+        for one in np.eye(len(FLATTENINGS))
+        for share in (0, 0.3, 0.6, 0.9)
+    ]
+)
 _WITHIN_RANGE = np.linspace(0.1, 0.9, 5)
+_KNOTS, _NEIGHBOURS, _POOLED = 30, 6.0, 3.0
 
 
-def _recipes() -> Floats:
-    """Every mixture, in quarters, of one reading of each kind, as weights (recipes, readings)."""
-    ends = np.cumsum([PERIOD_READINGS, len(RIDGES), len(DOCUMENT_SHARPNESS)])
-    trios = np.array(list(product(*np.split(np.eye(ends[-1]), ends[:-1]))))
-    quarters = np.array([shares for shares in product(range(5), repeat=3) if sum(shares) == 4])
-    return (quarters / 4 @ trios).reshape(-1, ends[-1])
-
-
-_RECIPES = _recipes()
-
-
-class Readings(NamedTuple):
-    """Each trial's `years` by each reading, and their `variances`: (trials, readings).
-
-    `kin` (trials, documents) sums to 1 over the reference's documents that the trial resembles.
-    """
-
-    years: Floats
-    variances: Floats
-    kin: Floats
-
-    def blended(self, blends: Floats) -> tuple[Floats, Floats]:
-        """Each trial's year under its blend, and how much the blended readings are in doubt."""
-        estimates = (self.years * blends).sum(axis=1)
-        doubts = (blends * (self.variances + (self.years - estimates[:, None]) ** 2)).sum(axis=1)
-        return estimates, np.sqrt(doubts)
-
-
-@dataclass(frozen=True, eq=False)
-class DateModels:
-    """The models of periods and of documents. `present` marks the documents that they have seen."""
-
-    periods: PeriodModels
-    documents: DocumentModels
-    present: Bools
-
-    @classmethod
-    def fit(cls, shapes: Shapes, dates: Floats, size: int) -> "DateModels":
-        """Fit `size` letters to crops whose owners index `dates`."""
-        return cls(
-            PeriodModels.fit(shapes, dates, size),
-            DocumentModels.fit(shapes, dates, size),
-            np.bincount(shapes.owners, minlength=len(dates)) > 0,
-        )
-
-    def support(self, shapes: Shapes, trials: Trials) -> Floats:
-        """Each trial's mean support for each period, (trials, widths, periods)."""
-        support = self.periods.support(shapes)
-        return (trials.weights @ support.reshape(len(shapes), -1)).reshape(-1, *support.shape[1:])
-
-    def read(self, shapes: Shapes, trials: Trials) -> Readings:
-        """Each trial, read in every way."""
-        likeness = self.documents.likeness(shapes, trials.weights)
-        kin = np.zeros((len(likeness), len(self.present)), np.float32)
-        kin[:, self.present] = self.documents.vote.shares(likeness)[:, 0]
-        ways = self.periods.vote.read(self.support(shapes, trials)), self.documents.read(likeness)
-        years, variances = map(np.hstack, zip(*ways, strict=True))
-        return Readings(years, variances, kin)
-
-
-def conformal_level(documents: int) -> float:
+def conformal_level(documents: Floats) -> Floats:
     """The quantile of held-out errors that a new document stays within four times in five.
 
-    That is the error of rank 0.8 (n + 1), which Hazen's rule places half a rank lower.
+    That is the error of rank 0.8 (n + 1), placed half a rank lower as by Hazen's rule.
     """
-    return min(1.0, (COVERAGE * (documents + 1) - 0.5) / documents)
+    return np.minimum((COVERAGE * (documents + 1) - 0.5) / documents, 0.999)
 
 
-@dataclass(frozen=True, eq=False)
-class Rehearsal:
-    """The held-out trials of one size. `owners`, `estimates` and `scales` have a row for each.
+def _spreads(shares: Floats, years: Floats) -> tuple[Floats, Floats]:
+    """Each vote's mean year, and how far its shares lie before and after that, (queries, 2)."""
+    means = shares @ years
+    ends = years[(shares.cumsum(axis=1)[..., None] < [0.1, 0.9]).sum(axis=1)]
+    return means, np.maximum((ends - means[:, None]) * [-1, 1], 0)
 
-    A half-interval is `stretch` times a scale, which adds three things: the doubt among a trial's
-    readings, the `errors` made on the documents that it resembles, and a `floor`. `ratios` are
-    errors over scales. A trial's estimate comes from a `blend` chosen without its document.
+
+def _blend(years: Floats, truths: Floats, weights: Floats) -> Floats:
+    """The recipes, averaged by their errors given trials' `years` by each reading.
+
+    Many documents single out the best recipes, and few leave an even mixture. The logarithm stops
+    a document that every recipe misdates by centuries from deciding for the rest.
     """
-
-    blend: Floats
-    errors: Floats
-    floor: float
-    owners: Ints
-    estimates: Floats
-    scales: Floats
-    ratios: Floats
-
-    @classmethod
-    def of(cls, readings: Readings, owners: Ints, dates: Floats) -> "Rehearsal":
-        """From the readings of trials whose owners index `dates`."""
-        middles, each = dates.mean(axis=1)[owners], 1 / np.bincount(owners)[owners]
-        misses = np.abs(readings.years @ _RECIPES.T - middles[:, None])
-        misses = sums_by(owners, misses, len(dates), each)
-        # Many documents single out the best recipes, and few leave an even mixture. The logarithm
-        # stops a document that every recipe misdates by centuries from deciding for the rest.
-        merits = -4 * np.log(misses + 2 * np.median(misses) + 1e-6)
-        blends_without = softmax(merits.sum(axis=0) - merits, axis=1) @ _RECIPES
-        estimates, doubts = readings.blended(blends_without[owners])
-        errors = np.bincount(owners, each * np.abs(estimates - middles)).astype(float)
-        floor = max(float(np.median(doubts)) / 2, 1.0)
-        scales = doubts + readings.kin @ errors + floor
-        # A document dated to a century may be from anywhere in it. The interval must allow that.
-        truths = dates[owners, :1] + np.ptp(dates, axis=1)[owners, None] * _WITHIN_RANGE
-        ratios = np.abs(truths - estimates[:, None]) / scales[:, None]
-        blend = softmax(merits.sum(axis=0)) @ _RECIPES
-        return cls(blend, errors, floor, owners, estimates, scales, ratios)
-
-    def stretch(self, without: int = -1) -> float:
-        """The conformal quantile of the ratios, less those of one document."""
-        level = conformal_level(len(self.errors) - (without >= 0))
-        return float(np.quantile(self.ratios[self.owners != without], level, method="hazen"))
+    misses = np.abs((years @ _RECIPES.T)[..., None] - truths[:, None]).mean(axis=2)
+    return softmax(-4 * weights @ np.log(misses + 2 * misses.mean() + 1e-6)) @ _RECIPES
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """A rehearsal at each trial size. The last has each document once, whole."""
+    """What held-out trials of one size showed. `owners` gives each trial's document.
 
-    sizes: Ints
-    rehearsals: list[Rehearsal]
+    Each side of an interval is a stretch times a scale, which adds three things: the spread of the
+    vote on that side, the `errors` made on the documents that the query resembles, and a `floor`.
+    `ratios` (trials, dates within a range) are the trials' errors over their scales.
+    """
+
+    model: YearModel
+    blend: Floats
+    errors: Floats
+    floor: float
+    owners: Ints
+    ratios: Floats
 
     @classmethod
-    def rehearse(cls, reference: Reference, folds: Ints, progress: Progress) -> "Calibration":
-        """Date each fold of documents from the others. `folds` gives each crop's fold."""
-        shapes, rng = reference.shapes, np.random.default_rng(0)
-        sizes, results = trial_sizes(shapes.owners), []
-        for fold, rows in rows_by(folds):
-            progress(fold / (folds.max() + 1), "Dating held-out documents")
-            models = DateModels.fit(shapes.take(folds != fold), reference.dates, reference.size)
-            held = shapes.take(rows)
-            trials = draw_trials(held, sizes, _DRAWS, rng)
-            results.append((*models.read(held, trials), trials.owners, trials.levels))
-        *readings, owners, levels = map(np.concatenate, zip(*results, strict=True))
-        rehearsals = [
-            Rehearsal.of(Readings(*(one[rows] for one in readings)), owners[rows], reference.dates)
-            for _, rows in rows_by(levels)
-        ]
-        return cls(sizes, rehearsals)
+    def fit(
+        cls, model: YearModel, likeness: Floats, without: Bools, owners: Ints, dates: Floats
+    ) -> "Calibration":
+        """Fit to trials' likeness to each document, and the documents that each must not see."""
+        middles, each = dates.mean(axis=1), 1 / np.bincount(owners)[owners]
+        readings = model.readings(likeness, without)
+        crowding = np.exp(-0.5 * ((middles[:, None] - middles) / (0.3 * middles.std())) ** 2)
+        rarity = crowding.sum(axis=1) ** -0.5
+        # A document dated to a century may be from anywhere in it. The interval must allow that.
+        truths = dates[owners, :1] + np.ptp(dates, axis=1)[owners, None] * _WITHIN_RANGE
+        blend = _blend(readings @ model.years, truths, each * rarity[owners] / rarity.mean())
+        years, spreads = _spreads(blend @ readings, model.years)
+        misses = truths - years[:, None]
+        errors = np.bincount(owners, each * np.abs(misses).mean(axis=1)).astype(float)
+        floor = max(float(np.median(spreads)) / 4, 1.0)
+        scales = spreads + (kinship(likeness, without) @ errors + floor)[:, None]
+        ratios = np.abs(misses) / np.where(misses < 0, scales[:, :1], scales[:, 1:])
+        return cls(model, blend, errors, floor, owners, ratios)
+
+    def shares(self, likeness: Floats, without: Bools | None = None) -> Floats:
+        """Each query's blended share of the vote for each year."""
+        return self.blend @ self.model.readings(likeness, without)
+
+    def intervals(self, likeness: Floats, without: Bools | None = None) -> Floats:
+        """Each query's (year, low, high), without the documents marked for it."""
+        years, spreads = _spreads(self.shares(likeness, without), self.model.years)
+        scales = spreads + (kinship(likeness, without) @ self.errors + self.floor)[:, None]
+        seen = np.ones(likeness.shape, bool) if without is None else ~without
+        ends = [self._ends(*query) for query in zip(years, scales, seen, strict=True)]
+        return np.column_stack([years, ends])
+
+    def _ends(self, year: float, scales: Floats, seen: Bools) -> Floats:
+        """The furthest years from which documents have strayed this far in four cases out of five.
+
+        Each year is judged by the documents dated nearest to it, so that the interval holds for
+        a period with few of them as it does for a crowded one.
+        """
+        knots, ratios, owners, weights = self._by_period
+        weights = weights * seen
+        documents = weights.sum(axis=1) ** 2 / (weights**2).sum(axis=1)
+        below = weights[:, owners].cumsum(axis=1)
+        passed = below >= conformal_level(documents)[:, None] * below[:, -1:]
+        stretches = ratios[passed.argmax(axis=1)]
+        steps = np.linspace(stretches.min(), stretches.max(), 50)
+        candidates = year + np.outer(scales * [-1, 1], steps)
+        allowed = steps <= np.interp(candidates, knots, stretches) + 1e-9
+        return year + scales * [-1, 1] * (allowed * steps).max(axis=1)
 
     @cached_property
-    def held_out(self) -> tuple[Floats, Floats]:
-        """Each document's year and half-interval, by a blend and a stretch chosen without it."""
-        whole = self.rehearsals[-1]
-        order = np.argsort(whole.owners)
-        stretches = np.array([whole.stretch(without=owner) for owner in range(len(order))])
-        return whole.estimates[order], stretches * whole.scales[order]
+    def _by_period(self) -> tuple[Floats, Floats, Ints, Floats]:
+        """Some years; the sorted ratios, with their documents; each document's weight by year."""
+        order = np.argsort(self.ratios, axis=None)
+        middles = (self.model.ranges @ self.model.years).round(3)
+        knots = np.unique(np.quantile(middles, np.linspace(0, 1, _KNOTS), method="nearest"))
+        ordered = np.sort(middles)
 
-    def blend(self, count: int) -> Floats:
-        """The weight of each reading for a query of `count` letters."""
-        blends = np.array([rehearsal.blend for rehearsal in self.rehearsals])
-        return np.array([at_size(count, self.sizes, column) for column in blends.T])
+        def rank(years: Floats) -> Floats:
+            return (ordered.searchsorted(years) + ordered.searchsorted(years, "right")) / 2
 
-    def reach(self, count: int, doubt: float, kin: Floats) -> float:
-        """Half the interval for a query of `count` letters."""
-        reaches = [
-            one.stretch() * (doubt + kin @ one.errors + one.floor) for one in self.rehearsals
-        ]
-        return at_size(count, self.sizes, np.array(reaches))
+        gaps = rank(knots)[:, None] - rank(middles)
+        weights = np.exp(-0.5 * (gaps / _NEIGHBOURS) ** 2) + _POOLED / len(middles)
+        owners = self.owners[order // self.ratios.shape[1]]
+        return knots, self.ratios.ravel()[order], owners, weights

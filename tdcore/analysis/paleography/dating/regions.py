@@ -44,8 +44,8 @@ def regions_held_out(corpus: Corpus, progress: Progress = silent) -> pd.DataFram
     regions = reference.column("region")
     middles, folds = reference.dates.mean(axis=1), region_folds(regions)
     for number, fold in enumerate(folds):
-        kept = ~np.isin(reference.twins, reference.twins[fold])
-        if len(np.unique(reference.twins[kept])) < LEAST_DOCUMENTS or np.ptp(middles[kept]) == 0:
+        kept = ~np.isin(np.arange(len(regions)), fold)
+        if kept.sum() < LEAST_DOCUMENTS or np.ptp(middles[kept]) == 0:
             continue
         share = part(progress, number / len(folds), (number + 1) / len(folds))
         others = prepare_dating(corpus, set(reference.documents[~kept]), share)

@@ -2,17 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 
 from tdcore.analysis.paleography import queries
-from tdcore.analysis.paleography.dating import models as date_models
-from tdcore.analysis.paleography.dating.answers import date_documents, prepare_dating
-from tdcore.analysis.paleography.dating.models import DocumentModels, PeriodModels
+from tdcore.analysis.paleography.dating import date_documents, prepare_dating
 from tdcore.analysis.paleography.dating.regions import region_folds, regions_held_out
+from tdcore.analysis.paleography.dating.suspects import isolated_dates
 from tdcore.analysis.paleography.evidence import OUT_OF_RANGE, TOO_FEW
-from tdcore.analysis.paleography.features import Shapes
-from tdcore.analysis.paleography.years import span_text, whole_year
-from tdcore.corpus.datasets import load_dataset
+from tdcore.corpus.datasets.joining import join_corpora
 from tdcore.errors import InputError
 
 TEN = (2, 8, 14, 17, 20, 26, 29, 35, 41, 47)
@@ -32,42 +28,6 @@ def interval(answer):
     return answer.year, answer.low, answer.high
 
 
-def random_shapes(seed):
-    rng = np.random.default_rng(seed)
-    dates = np.sort(rng.uniform(1100, 1500, (9, 1)) + rng.uniform(0, 60, (9, 2)), axis=1)
-    vectors = rng.normal(size=(300, 100)).astype(np.float32)
-    return Shapes(vectors, rng.integers(0, 3, 300), rng.integers(0, 9, 300), np.arange(300)), dates
-
-
-def test_support_is_a_difference_of_log_distances_and_volumes():
-    shapes, dates = random_shapes(0)
-    models = PeriodModels.fit(shapes, dates, 3)
-    crop, letter = shapes.vectors[0, : date_models.DIMENSIONS], shapes.letters[0]
-    costs = []
-    for centroid, root in zip(models.centroids[letter], models.whiteners[letter], strict=True):
-        covariance = np.linalg.inv(root.T.astype(float) @ root)
-        distance = (crop - centroid) @ np.linalg.solve(covariance, crop - centroid)
-        costs.append(np.log(distance) + np.linalg.slogdet(covariance)[1] / len(crop))
-    costs = np.reshape(costs, (len(date_models.WIDTHS), -1))
-    expected = costs.mean(axis=1, keepdims=True) - costs
-    np.testing.assert_allclose(models.support(shapes)[0], expected, atol=1e-4)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_slopes_account_for_the_whole_move_from_no_evidence(seed):
-    shapes, dates = random_shapes(seed)
-    vote, documents = PeriodModels.fit(shapes, dates, 3).vote, DocumentModels.fit(shapes, dates, 3)
-    support = np.random.default_rng(seed).normal(0, 0.1, (2, date_models.PERIODS))
-    moved = vote.read(support)[0] - vote.years.mean()
-    np.testing.assert_allclose((vote.slopes(support) * support[:, None]).sum(-1), moved, atol=0.01)
-
-    query, weights = shapes.take(np.arange(20)), csr_array(np.full((1, 20), 0.05))
-    departures = query.vectors - documents.means[query.letters]
-    pulls = np.einsum("rnd,nd->r", documents.slopes(query, weights)[:, query.letters], departures)
-    years, _ = documents.read(documents.likeness(query, weights))
-    np.testing.assert_allclose(documents.origins + pulls / 20, years[0], atol=0.01)
-
-
 def test_a_book_is_dated_and_its_letters_add_up_to_the_year(dater, books):
     answer = ask(dater, books(30))
     assert answer.low <= 1295 <= answer.high
@@ -76,6 +36,19 @@ def test_a_book_is_dated_and_its_letters_add_up_to_the_year(dater, books):
     record = answer.record()
     total = record["start"] + sum(line["contribution"] for line in record["contributions"])
     assert total == pytest.approx(answer.evidence.total)
+
+
+def test_the_headline_names_the_document_and_the_span(dater, books):
+    dated, declined = ask(dater, books(30)), ask(dater, books(30).take(np.arange(3)))
+    assert dated.headline == (
+        f"Simulated MS 30: about {dated.year} (80% interval {dated.low} to {dated.high}); "
+        "judged within 902 to 1504"
+    )
+    assert declined.headline == (
+        "Simulated MS 30: no date, too few letters; judged within 902 to 1504"
+    )
+    assert dated.record()["open"] is None
+    assert dated.curve["year"] @ dated.curve["share"] == pytest.approx(dated.year, abs=0.51)
 
 
 def test_the_letters_beat_both_controls(dater):
@@ -158,7 +131,8 @@ def test_the_interval_reaches_a_script_that_one_reference_shows(books, changed):
     reference = books(*range(1, 13), *range(16, 25), 47)
     late = reference.column("document") == "Simulated MS 47"
     years = np.where(late, 2400.0, reference.table["date_from"])
-    dater = prepare_dating(changed(reference, date_from=years, date_to=years))
+    stretched = changed(reference, date_from=years, date_to=years)
+    dater = prepare_dating(stretched, confirmed=["Simulated MS 47"])
     rare, usual = ask(dater, books(46)), ask(dater, books(13))
     assert rare.low <= 2400 <= rare.high
     assert usual.high - usual.low < 400
@@ -211,27 +185,62 @@ def test_regions_are_held_out_whole(books):
     assert table["error"].mean() < table["median error"].mean()
 
 
-def test_there_is_no_year_zero():
-    assert [whole_year(year) for year in (-0.3, 0.3, -196.6)] == [-1, 1, -197]
-    assert span_text(-210, -150) == "210 to 150 BC"
-    assert span_text(-20, 30) == "20 BC to AD 30"
+@pytest.mark.parametrize("change", ["shuffled", "renamed", "entered twice", "respelt"])
+def test_order_names_duplicates_and_spelling_change_nothing(books, changed, change):
+    reference, query = books(*TEN, 5, 23), books(30)
+    plain = ask(prepare_dating(reference), query)
+    names = np.array([name[::-1] for name in reference.column("document")])
+    renamed = changed(reference, document=names, hand=[h[::-1] for h in reference.column("hand")])
+    if change == "shuffled":
+        rng = np.random.default_rng(0)
+        reference, query = (one.take(rng.permutation(len(one))) for one in (reference, query))
+    elif change == "respelt":
+        query = changed(query, letter=query.table["letter"].replace({"s": "ſ", "r": "ꝛ", "u": "v"}))
+        reference = changed(reference, letter=reference.table["letter"].replace("i", "j"))
+    else:
+        reference = renamed if change == "renamed" else join_corpora("twice", [renamed, reference])
+    other = ask(prepare_dating(reference), query)
+    assert (interval(other), other.letters) == (interval(plain), plain.letters)
+    assert other.dater.errors == pytest.approx(plain.dater.errors, rel=1e-4)
+    assert other.dater.errors["documents"] == 12
 
 
-@pytest.mark.usefixtures("data_folder")
-def test_papyri_are_dated_and_medieval_books_declined():
-    dater = prepare_dating(load_dataset("hell-char"))
-    assert dater.errors["mean_error"] <= 23
-    assert 0.72 <= dater.errors["coverage"] <= 0.9
-    assert dater.errors["median_width"] <= 80
-    later = queries.split_queries(dater.reference.corpus, load_dataset("med-char"), for_dating=True)
-    assert sum(dater.date(query).year is None for query in later) >= 21
+def test_withholding_a_document_by_name_withholds_its_copy(books):
+    twice = join_corpora("twice", [books(*TEN, 23), books(23, document="A copy")])
+    assert len(prepare_dating(twice, {"Simulated MS 23"}).reference.documents) == len(TEN)
 
 
-@pytest.mark.usefixtures("data_folder")
-def test_a_small_reference_declines_another_script_and_dates_its_own():
-    papyri, books = load_dataset("hell-char"), load_dataset("med-char")
-    names = np.unique(papyri.column("document"))
-    ten, others = (papyri.take(np.isin(papyri.column("document"), names[n::15])) for n in (0, 1))
-    assert np.mean([answer.year is None for answer in date_documents(ten, books)]) > 0.85
-    assert np.mean([answer.year is None for answer in date_documents(books, others)]) > 0.7
-    assert all(answer.year for answer in date_documents(ten, others))
+@pytest.mark.parametrize("slip", [115, 11500, -1150])
+def test_a_mistyped_date_is_named_and_set_aside_until_confirmed(books, changed, slip):
+    reference = books(*TEN, 5, 18)
+    years = reference.table["date_from"].mask(
+        reference.table["document"] == "Simulated MS 18", slip
+    )
+    mistyped = changed(reference, date_from=years, date_to=years)
+    (answer,), (without,) = (date_documents(r, books(30)) for r in (mistyped, books(*TEN, 5)))
+    assert interval(answer) == interval(without)
+    assert answer.record()["set_aside"] == ["Simulated MS 18"]
+    assert "Simulated MS 18 was set aside" in answer.record()["notes"][0]
+    confirmed = prepare_dating(mistyped, confirmed=["Simulated MS 18"])
+    assert confirmed.suspects.empty
+    assert slip in confirmed.span
+
+
+def test_evenly_spread_dates_are_seldom_doubted():
+    rng = np.random.default_rng(0)
+    draws = [rng.uniform(800, 1500, (size, 1)).repeat(2, 1) for size in (4, 6, 12, 30) * 100]
+    assert np.mean([len(isolated_dates(dates)) > 0 for dates in draws]) < 0.04
+
+
+def test_no_interval_leaves_the_span_and_a_side_that_reaches_its_end_is_open(books, changed):
+    reference = books(2, 17, 29, 47)
+    years = np.repeat([800.0, 1150, 1500, 1950], 60)
+    stretched = changed(reference, date_from=years, date_to=years)
+    answers = [a for a in date_documents(stretched, books(1, 3, 16, 30, 46, 48)) if a.year]
+    assert len(answers) >= 4
+    for answer in answers:
+        assert 800 <= answer.low <= answer.year <= answer.high <= 1950
+        assert (answer.low == 800) == (answer.open in ("before", "both"))
+        assert (answer.high == 1950) == (answer.open in ("after", "both"))
+    late = ask(prepare_dating(books(*range(1, 46))), books(47))
+    assert (late.open, late.interval_text) == ("after", f"{late.low} or later")

@@ -1,0 +1,1 @@
+"""Builds the built-in references: `python -m tools.library.build` and `tools.library.greek`."""
