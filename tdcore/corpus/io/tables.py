@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import logging
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -39,6 +40,9 @@ _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"
 
 _Rows = list[list[str]]
+
+# Bytes that cannot be decoded get our own message.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 class CodePageError(InputError):
