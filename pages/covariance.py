@@ -1,22 +1,41 @@
 """What does each covariance structure assume, cost and gain?"""
 
+from dataclasses import dataclass
+
 import streamlit as st
 
 from pages.parts.covariance.pixel_picker import pixel_picker
 from pages.parts.runtime.jobs import compute
+from pages.parts.runtime.state import View, depends_on
 from pages.parts.widgets import model_choice, show
 from pages.parts.widgets.picture_rows import picture_rows
 from pages.parts.widgets.text import escape
 from tdcore.analysis.explanation.structures import (
+    ERROR,
     EXAMPLES,
+    LIKELIHOOD,
     compare_structures,
+    describe_collapse,
     describe_winners,
     fit_gaussians,
     prepare_material,
 )
-from tdcore.figures.covariances import learning_chart, matrix_rows, sample_row
+from tdcore.figures.covariances import learning_chart, likelihood_html, matrix_rows, sample_row
 from tdcore.models.density.covariances import STRUCTURES
 
+
+@dataclass(frozen=True)
+class Structures:
+    corpus: str | None = None
+    size: int = 16
+    class_: str | None = depends_on("corpus")
+    examples: int | None = depends_on("corpus")
+    floor: float = 0.1
+    row: int | None = depends_on("corpus", "size", "class_")
+    column: int | None = depends_on("corpus", "size", "class_")
+
+
+view = View(Structures)
 show.heading(
     "Covariance",
     "Which pixels of a letter vary together? None (**diagonal**), each with its four or eight "
@@ -27,23 +46,22 @@ show.heading(
 controls = st.container(horizontal=True, gap="medium")
 corpus, _ = model_choice.choose_letters(controls)
 with controls:
-    side = st.selectbox(
-        "Size", (16, 8), format_func="{0} x {0}".format, key="size", bind="query-params", width=120
-    )
+    side = view.choose(st.selectbox, "Size", "size", (16, 8), None, "{0} x {0}".format, width=120)
 chosen = ("covariance", corpus.digest, side)
 material = compute(chosen, lambda _: prepare_material(corpus, side), "Resizing", corpus.built_in)
 with controls:
-    label = st.selectbox("Class", material.training, key="class", bind="query-params", width=120)
-    count = material.counts[-1]
-    if len(material.counts) > 1:
-        count = st.select_slider(
+    label = view.choose(st.selectbox, "Class", "class_", material.training, width=120)
+slider_place, collapse_place = st.columns([3, 2], gap="large")
+count = material.counts[-1]
+if len(material.counts) > 1:
+    with slider_place:
+        count = view.choose(
+            st.select_slider,
             "Training examples a class",
+            "examples",
             material.counts,
-            material.counts[-1],
-            format_func=lambda count: "all" if count == material.counts[-1] else str(count),
-            key="examples",
-            bind="query-params",
-            width=280,
+            count,
+            lambda count: "all" if count == material.counts[-1] else str(count),
         )
 
 pixel_place, sample_place, matrix_place = st.container(), st.container(), st.container()
@@ -54,12 +72,11 @@ with st.expander("The structures, and the variance floor"):
         "tangent matrix is a diagonal one, widened along the mean's seven tangents:"
     )
     st.latex(r"\hat\Sigma = \Sigma + \kappa \sum_l \frac{T_l T_l^t}{T_l^t \Sigma^{-1} T_l}")
-    floor = st.select_slider(
+    floor = view.choose(
+        st.select_slider,
         "Variance floor, as a share of the mean variance",
+        "floor",
         (0.003, 0.01, 0.03, 0.1, 0.3, 1.0),
-        0.1,
-        key="floor",
-        bind="query-params",
         help="Added to every variance, under all five. A high floor hides a poor estimate.",
     )
 
@@ -70,12 +87,17 @@ gaussians = compute(
 
 titles = list(gaussians.covariances)
 
+if len(material.held_out[label]):
+    seen, unseen = map(gaussians.likelihoods, (gaussians.letters, material.held_out[label]))
+    slider_place.markdown(describe_collapse(seen, unseen, len(gaussians.letters)))
+    collapse_place.html(likelihood_html(seen, unseen))
+
 with pixel_place:
     if len(gaussians.letters) == 1:
         st.info(
             f"{escape(label)} has one training example, so nothing varies. Choose another class."
         )
-    pixel_picker(gaussians)
+    pixel_picker(view, gaussians)
 
 with sample_place:
     headers = ["Training letters", *titles]
@@ -99,9 +121,14 @@ table = compute(
     lambda progress: compare_structures(material, floor, progress),
     "Fitting every class",
     corpus.built_in,
+    keep=True,
 )
 st.markdown(describe_winners(table, count))
-show.figure(learning_chart(table, count), "likelihood-and-error-by-examples")
+for place, measure, name in zip(
+    st.columns(2), (LIKELIHOOD, ERROR), ("likelihood", "error"), strict=True
+):
+    with place:
+        show.figure(learning_chart(table, measure, count), f"{name}-by-examples")
 show.table(table[table[EXAMPLES] == count], "covariance-structures")
 st.caption(
     "The likelihood says how well a structure describes letters that it has not seen: higher is "

@@ -2,31 +2,35 @@
 
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
-from pages.parts.errors.cell import choose_cell, explain_letter, on_cell_click
+from pages.parts.errors.cell import Errors, choose_cell, on_cell_click, show_cell
+from pages.parts.errors.pad import drawing_pad
 from pages.parts.runtime import jobs
+from pages.parts.runtime.frame import panel
+from pages.parts.runtime.state import View
 from pages.parts.widgets import model_choice, show
-from pages.parts.widgets.sheet import letter_sheet
 from tdcore.analysis.comparison import evaluate_trial
-from tdcore.figures.confusion import confusion_chart
+from tdcore.analysis.evaluation import outcome_of
+from tdcore.analysis.explanation.handwriting import measure_pen
+from tdcore.analysis.explanation.watching import Frame
+from tdcore.arrays import Floats, Labels
+from tdcore.figures.confusion import confusion_chart, confusion_html
 from tdcore.figures.curves import reject_chart
 
-AS_FITTED = "as fitted"
+view = View(Errors)
 
 
 def threshold(reason: str, fitted: float, shares: list[float]) -> float | None:
     """The per cent of letters to reject for a reason, or None for the threshold as fitted."""
     stops = sorted([*shares, None], key=lambda share: fitted if share is None else share)
-    chosen = st.select_slider(
+    return view.choose(
+        st.select_slider,
         f"Reject as {reason}, % of letters",
-        [AS_FITTED if share is None else share for share in stops],
-        AS_FITTED,
-        key=reason.split()[0],
-        bind="query-params",
+        reason.split()[0],
+        stops,
+        format_func=lambda share: "as fitted" if share is None else str(share),
     )
-    return None if chosen == AS_FITTED else float(chosen)
 
 
 show.heading(
@@ -37,15 +41,30 @@ show.heading(
 choosers = st.container(horizontal=True, vertical_alignment="bottom")
 letters, split = model_choice.choose_letters(choosers)
 with choosers:
-    name = model_choice.choose_model("Model", "model", "td-neuron", 360)
-    settings = model_choice.choose_settings(sized=True)
+    name = model_choice.choose_model(view, "Model", "model", 360)
+    settings = model_choice.choose_settings(view, sized=True)
 
-trial = model_choice.trial_of(name, settings, letters, split)
+
+def show_so_far(classes: Labels, costs: Floats, when: str) -> None:
+    outcome = outcome_of(classes, letters.labels[split.test], costs)
+    st.markdown(f"**{outcome.error():.1f}% wrong {when}.** Nothing is rejected yet.")
+    st.html(confusion_html(outcome))
+
+
+def show_step(frame: Frame | None) -> None:
+    if frame:
+        costs = frame.painter.costs(frame.snapshot, letters.images[split.test])
+        show_so_far(frame.painter.neuron.classes_, costs, f"at step {frame.number} of training")
+
+
+trial = model_choice.trial_of(name, settings, letters, split, show_step)
 evaluation = jobs.compute(
     ("evaluation", letters.digest, settings.key(name)),
     partial(evaluate_trial, trial, letters, split),
     "Fitting the reject thresholds",
     shared=letters.built_in,
+    keep=True,
+    preview=lambda _: show_so_far(trial.classifier.classes_, trial.costs, "after training"),
 )
 matrix, opened = st.columns([6, 5], gap="medium")
 
@@ -77,24 +96,22 @@ with curve:
 
 with opened:
     st.markdown(f"{verdict}  \n:small[{model_choice.scored_on(letters, split)}]")
-    row, column = choose_cell(outcome)
-    inside = np.flatnonzero((outcome.truth == row) & (outcome.columns == column))
-    captions = [str(reason).split(" ")[0] for reason in outcome.reasons[inside]]
-    rows = split.test[inside]
-    if len(rows):
-        linked = [row for row in rows if str(row) == st.query_params.get("row")] or rows[:1]
-        size, per_page = (68, 5) if any(captions) else (52, 6)  # room for a reject's reason
-        picked = letter_sheet(
-            letters, rows, "cell", "one", captions, "crop", linked, size, per_page
-        )
-        at = inside[np.searchsorted(rows, picked[0])] if picked else inside[0]
-        if split.test[at] != linked[0]:
-            st.query_params["row"] = str(split.test[at])
-        explain_letter(evaluation, outcome, at, letters.images[split.test[at]])
-with matrix:
-    chart = confusion_chart(outcome, (row, column))
+    cell = choose_cell(view, outcome)
+    with panel():
+        show_cell(view, letters, evaluation, outcome, cell)
+with matrix, panel():
+    chart = confusion_chart(outcome, cell)
     show.figure(chart, "confusion", on_select=on_cell_click, selection_mode="points")
     model_choice.note_features(settings, name)
+
+st.subheader("Write a letter yourself")
+pen = jobs.compute(
+    ("pen", letters.digest),
+    lambda _: measure_pen(letters.images),
+    "Measuring the pen",
+    letters.built_in,
+)
+drawing_pad(view, evaluation.recogniser.classifier, rule, pen)
 
 st.subheader("The table in full")
 table = outcome.table()

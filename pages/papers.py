@@ -1,10 +1,12 @@
 """Do the published results reproduce?"""
 
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
 from pages.parts.runtime.jobs import compute
+from pages.parts.runtime.state import View
 from pages.parts.widgets import show
 from pages.parts.widgets.corpora import load_corpus, show_credit
 from tdcore.analysis.papers.reproduction import PAPERS
@@ -13,13 +15,21 @@ from tdcore.figures.confusion import confusion_chart
 from tdcore.figures.papers import reproduction_chart
 
 
+@dataclass(frozen=True)
+class Papers:
+    paper: str = "td-neuron"
+    run: str = "Quick"
+
+
 def show_result(experiment: Experiment, result: Result, name: str) -> None:
     picture, words = st.columns([3, 2], gap="medium")
     with picture:
         show.figure(reproduction_chart(result), f"{name}-chart", alt=experiment.title)
     with words:
         for claim in result.claims:
-            verdict = f"**{claim.verdict}:**" if claim.holds else f":red[**{claim.verdict}:**]"
+            verdict = (
+                f":red[**{claim.verdict}:**]" if claim.holds is False else f"**{claim.verdict}:**"
+            )
             st.markdown(f"{verdict} *{claim.statement}* {claim.evidence}")
         st.caption(f"{experiment.note} Bars span two standard errors each way.")
     show.table(result.table(), name, height="content")
@@ -33,19 +43,15 @@ def show_result(experiment: Experiment, result: Result, name: str) -> None:
                 show.figure(confusion_chart(outcome), f"{name}-{title.lower()}-confusion")
 
 
+view = View(Papers)
 show.heading("The papers", "Do the published results reproduce? Each table is run again here.")
 with st.container(horizontal=True, gap="large"):
-    title = st.radio(
-        "Paper",
-        [paper.title for paper in PAPERS.values()],
-        horizontal=True,
-        key="paper",
-        bind="query-params",
+    short_name = view.choose(
+        st.radio, "Paper", "paper", PAPERS, None, lambda name: PAPERS[name].title, horizontal=True
     )
-    short_name, paper = next(item for item in PAPERS.items() if item[1].title == title)
+    paper = PAPERS[short_name]
     quick = paper.has_slow_rows and (
-        st.radio("Run", ("Quick", "Whole"), horizontal=True, key="run", bind="query-params")
-        == "Quick"
+        view.choose(st.radio, "Run", "run", ("Quick", "Whole"), horizontal=True) == "Quick"
     )
 st.caption(f"{paper.citation} {paper.differences}")
 status = st.container()
@@ -68,7 +74,11 @@ for experiment, name, place in tables:
     with status:
         label = experiment.title.partition(":")[0]
         result = compute(
-            ("papers", name, quick), partial(experiment.run, corpus, quick), label, True
+            ("papers", name, quick, corpus.digest),
+            partial(experiment.run, corpus, quick),
+            label,
+            shared=True,
+            keep=True,
         )
     measured.add((name, quick))
     with place.container():

@@ -5,7 +5,9 @@ import math
 import streamlit as st
 
 from pages.parts.runtime import jobs
-from pages.parts.train.player import PACES, TICK, player_for
+from pages.parts.runtime.frame import panel
+from pages.parts.runtime.state import View
+from pages.parts.train.player import PACES, TICK, Training, player_for
 from pages.parts.widgets import model_choice, show
 from pages.parts.widgets.components import component
 from pages.parts.widgets.picture_rows import picture_rows
@@ -18,6 +20,7 @@ from tdcore.figures.style import plotly_template
 
 MOST_SHOWN = 9
 
+view = View(Training)
 show.heading(
     "Train",
     "A tangent-distance neuron (**TD-neuron**) learns a letter as a **centroid**, its typical "
@@ -27,14 +30,14 @@ show.heading(
 choosers = st.container(horizontal=True, vertical_alignment="bottom")
 letters, split = model_choice.choose_letters(choosers)
 with choosers:
-    shown = model_choice.choose_classes(letters, split, 4, "letters")
-    pace = st.selectbox("Pace", PACES, 1, key="pace", bind="query-params", width=120)
-    settings = model_choice.choose_settings(sized=False)
+    shown = model_choice.choose_classes(view, "letters", letters, split, 4)
+    pace = view.choose(st.selectbox, "Pace", "pace", PACES, width=120)
+    settings = model_choice.choose_settings(view, sized=False)
 
 key = ("training", letters.digest, settings)
 neuron = settings.neuron()
 run = jobs.stream(key, lambda: watch_training(neuron, letters, split), shared=letters.built_in)
-player = player_for(key, run)
+player = player_for(view, run)
 was_playing = player.playing
 
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -44,11 +47,23 @@ with st.container(horizontal=True, vertical_alignment="center"):
         action = "Replay" if player.at_end else "Start"
         st.button(action, type="primary", on_click=player.play, width=90)
     st.button("Add one tangent", on_click=player.play, args=(True,), disabled=player.at_end)
-    st.button("Stop", on_click=player.stop, disabled=run.finished or player.at_end)
+    st.button("Stop", on_click=player.stop, disabled=view.state.stopped or player.at_end)
     st.button("Start over", on_click=player.restart, type="tertiary")
-    is_trained = player.at_end and run.frames[-1].test_accuracy is not None
+    is_trained = player.frame.test_accuracy is not None
     saving = st.popover("Save", type="tertiary", disabled=not is_trained)
-    scrubber = st.container(height=44, border=False, vertical_alignment="center")
+    scrubber = st.container(height=44, border=False, vertical_alignment="center", key="scrubber")
+# A slider that moved by itself would report its old places as the user's, so it waits for a pause.
+if not player.playing and player.reached:
+    with scrubber:
+        view.enter(
+            st.slider,
+            "Step",
+            "step",
+            min_value=0,
+            max_value=player.reached,
+            format="step %d",
+            label_visibility="collapsed",
+        )
 
 
 def offer_model(painter: Painter) -> None:
@@ -62,8 +77,9 @@ def offer_model(painter: Painter) -> None:
             lambda progress: with_reject_rule(painter.neuron, painter.letters, progress).to_bytes(),
             "Fitting the reject thresholds",
             letters.built_in,
+            keep=True,
         )
-        st.download_button("Download the model", data, "td-neuron.tdmodel", on_click="ignore")
+        show.download("Download the model", data, "td-neuron.tdmodel")
 
 
 def status(frame: Frame) -> str:
@@ -74,7 +90,7 @@ def status(frame: Frame) -> str:
             f"**{escape(frame.stop_reason)}** It reads {frame.test_accuracy:.1%} of the test "
             f"letters correctly. {model_choice.scored_on(letters, split)}"
         )
-    if run.stopped and player.at_end:
+    if player.at_end:
         return f"**You stopped the run** with {snapshot.n_tangents} of its tangents begun."
     if snapshot.stage == "joint":
         return (
@@ -98,26 +114,9 @@ def stage() -> None:
         player.advance(PACES[pace])
     if player.playing != was_playing:
         st.rerun()
-    step = int(player.place)
-    frame, snapshot = run.frames[step], run.frames[step].snapshot
-    if not player.playing and st.query_params.get("step", "0") != str(step):
-        st.query_params["step"] = str(step)
-    last = len(run.frames) - 1
-    if player.playing or last == 0:
-        # A slider that moved by itself would report its old places as the user's.
-        scrubber.caption(f"Step {step}. Pause to go back through the run." if last else "")
-    else:
-        st.session_state[player.slider_key] = step
-        scrubber.slider(
-            "Step",
-            0,
-            last,
-            format="step %d",
-            key=player.slider_key,
-            on_change=player.scrub,
-            args=(player.slider_key,),
-            label_visibility="collapsed",
-        )
+    frame, snapshot, step = player.frame, player.frame.snapshot, player.frame.number
+    if player.playing:
+        scrubber.caption(f"Step {step}. Pause to go back through the run.")
 
     st.markdown(status(frame))
     pictures, curves = st.columns([5, 3])
@@ -145,8 +144,6 @@ def stage() -> None:
             show.figure(chart, "training")
 
 
-# On a busy computer Streamlit would dim each frame while it waits for the next.
-st.html("<style>.st-key-stage [data-stale] { opacity: 1 !important; }</style>")
 with st.container(key="stage"):
     stage()
 st.caption(
@@ -159,7 +156,8 @@ st.caption(
     )
 )
 model_choice.note_features(settings, "td-neuron")
-st.page_link("pages/compare.py", label="Next: compare the result with HSS")
+onwards = view.link("corpus", "features", "objective")
+st.page_link("pages/compare.py", label="Next: compare the result with HSS", query_params=onwards)
 with st.expander("The equations"):
     st.markdown("A neuron's distance to a letter $I$, for centroid $W$ and tangents $T_i$, is")
     st.latex(r"net = \|I - W\|^2 - \sum_i \big[(I - W) \cdot T_i\big]^2")
@@ -169,5 +167,5 @@ with st.expander("The equations"):
         r"$\mathrm{softmax}(-\beta \log net)$ over the classes."
     )
 if is_trained:
-    with saving:
-        offer_model(run.frames[-1].painter)
+    with saving, panel():
+        offer_model(player.frame.painter)

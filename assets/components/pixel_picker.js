@@ -26,6 +26,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const row =
     parentElement.querySelector(".row") ?? parentElement.appendChild(document.createElement("div"));
   row.className = "row";
+  row.style = `--side: ${data.side}; --row: ${data.pixel[0]}; --column: ${data.pixel[1]}`;
   const pick = (pixel) => setTriggerValue("pixel", pixel);
   row.replaceChildren(...data.panels.map((panel) => panelOf(panel, data.side, pick)));
 }

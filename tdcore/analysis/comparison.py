@@ -1,6 +1,7 @@
 """Classifiers side by side on one split: Table 1 of Sona et al., and their time and size."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from tdcore.analysis.evaluation import Evaluation, outcome_of
+from tdcore.analysis.explanation.watching import Frame, Painter
 from tdcore.analysis.recogniser import (
     fit_classifier,
     read_costs,
@@ -16,7 +18,7 @@ from tdcore.analysis.recogniser import (
     with_reject_rule,
 )
 from tdcore.analysis.rejection import RejectRule, fit_reject_rule
-from tdcore.analysis.validation import Split
+from tdcore.analysis.validation import Split, letter_groups
 from tdcore.arrays import Floats, Labels
 from tdcore.corpus.letters import Corpus
 from tdcore.models import serialization
@@ -24,6 +26,7 @@ from tdcore.models.base import DistanceClassifier
 from tdcore.models.hss import HSSClassifier
 from tdcore.models.tangent_model import TangentModelClassifier
 from tdcore.models.td_neuron.classifier import TDNeuronClassifier
+from tdcore.models.td_neuron.construction import Snapshot
 from tdcore.progress import Progress, part, silent
 
 
@@ -70,12 +73,21 @@ class Trial:
 
 
 def run_trial(
-    classifier: DistanceClassifier, corpus: Corpus, split: Split, progress: Progress = silent
+    classifier: DistanceClassifier,
+    corpus: Corpus,
+    split: Split,
+    progress: Progress = silent,
+    watch: Callable[[Frame], object] | None = None,
 ) -> Trial:
-    """Fit, test and time one classifier."""
+    """Fit, test and time one classifier. `watch` is shown each step of a TD-neuron."""
     training, images = corpus.take(split.train), corpus.images[split.test]
-    start = time.perf_counter()
-    fitted = fit_classifier(classifier, training, part(progress, 0, 0.8))
+    fitted, start = clone(classifier), time.perf_counter()
+    painter = Painter(fitted, training)
+    steps = fitted.fit_steps(training.images, training.labels, letter_groups(training))
+    for number, step in enumerate(steps):
+        if watch and isinstance(step, Snapshot):
+            watch(Frame(number, step, painter))
+        progress(0.8 * step.fraction, step.message)
     middle = time.perf_counter()
     costs = read_costs(fitted, images, part(progress, 0.8, 1))
     seconds = middle - start, time.perf_counter() - middle
@@ -118,11 +130,12 @@ def size_table(
     corpus: Corpus,
     split: Split,
     progress: Progress = silent,
+    known: Trial | None = None,
 ) -> pd.DataFrame:
     """Table 1: per cent correct, rejected and wrong with 0, 1, 2, ... tangents.
 
     The TD-neuron's rows are the family of `neuron`, which has been fitted to the split's training
-    side. HSS is fitted anew for each row and rejects nothing.
+    side. HSS rejects nothing, and is fitted anew for each row but that of `known`, its own trial.
     """
     training, family = corpus.take(split.train), neuron.family()
     images, labels = corpus.images[split.test], corpus.labels[split.test]
@@ -130,9 +143,13 @@ def size_table(
     marks, rows = np.linspace(0.2, 1, len(family) + 1), []
     for size, (member, rule) in enumerate(zip(family, rules, strict=True)):
         outcome = outcome_of(member.classes_, labels, member.costs(images), rule)
-        sized = clone(hss).set_params(n_tangents=size)
-        fitted = fit_classifier(sized, training, part(progress, *marks[size : size + 2]))
-        hss_error, rates = 100 * (1 - fitted.score(images, labels)), outcome.rates()
+        if known and size == hss.n_tangents:
+            hss_error = known.error
+        else:
+            sized = clone(hss).set_params(n_tangents=size)
+            fitted = fit_classifier(sized, training, part(progress, *marks[size : size + 2]))
+            hss_error = 100 * (1 - fitted.score(images, labels))
+        rates = outcome.rates()
         rows.append(
             {
                 "Tangents": size,

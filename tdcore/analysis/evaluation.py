@@ -68,11 +68,12 @@ class Outcome:
         return table.assign(**{name: rate.round(2) + 0.0 for name, rate in rates.items()})
 
 
-def outcome_of(classes: Labels, labels: Labels, costs: Floats, rule: RejectRule) -> Outcome:
-    """Apply a rule to the costs of letters whose true labels are all among `classes`."""
-    return Outcome(
-        classes, np.searchsorted(classes, labels), costs.argmin(axis=1), rule.reasons(costs)
-    )
+def outcome_of(
+    classes: Labels, labels: Labels, costs: Floats, rule: RejectRule | None = None
+) -> Outcome:
+    """Apply a rule, if any, to the costs of letters whose true labels are all among `classes`."""
+    reasons = rule.reasons(costs) if rule else np.full(len(costs), "")
+    return Outcome(classes, np.searchsorted(classes, labels), costs.argmin(axis=1), reasons)
 
 
 @dataclass(frozen=True, eq=False)

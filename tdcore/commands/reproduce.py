@@ -46,7 +46,7 @@ def _record(paper: Paper, experiment: Experiment, result: Result) -> dict[str, A
         "table": experiment.title,
         "note": experiment.note,
         "rows": result.table().to_dict("records"),
-        "claims": [vars(claim) for claim in result.claims],
+        "claims": [{**vars(claim), "verdict": claim.verdict} for claim in result.claims],
         "details": {title: table.to_dict("records") for title, table in result.details.items()},
         "confusion": {title: outcome.confusion() for title, outcome in result.outcomes.items()},
     }

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import html
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tdcore.arrays import Floats, Ints
+from tdcore.figures.pictures import signed_picture
 from tdcore.figures.style import INK, RULE, new_chart, plain
 
 if TYPE_CHECKING:
@@ -14,7 +17,33 @@ if TYPE_CHECKING:
     from tdcore.analysis.evaluation import Outcome
 
 _MOST_NUMBERED = 32
+_MOST_CLICKED_EMPTY = 64
 _SCALE = [(0, "#a9c6dc"), (0.5, "#ffffff"), (1, "#dc8a72")]
+
+
+def _shades(counts: Ints) -> Floats:
+    """From -1 to 1. Errors have a scale of their own, or the diagonal would drown them."""
+    right = np.eye(*counts.shape, dtype=bool)
+    return np.where(
+        right,
+        -counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+        np.sqrt(counts / max(counts[~right].max(), 1)),
+    )
+
+
+def confusion_html(outcome: Outcome) -> str:
+    """The same matrix as a plain table, light enough to be drawn again at each step of a run."""
+    counts = outcome.confusion()[:_MOST_CLICKED_EMPTY, : _MOST_CLICKED_EMPTY + 1]
+    names = [html.escape(str(label)) for label in (*outcome.classes, "?")]
+    colours = signed_picture(_shades(counts), limit=2)
+    lines = ["<td></td>" + "".join(f"<th>{name}</th>" for name in names[: counts.shape[1]])]
+    for name, row, shades in zip(names, counts, colours, strict=False):
+        cells = (
+            f'<td style="background:#{shade.tobytes().hex()}">{count or ""}</td>'
+            for count, shade in zip(row, shades, strict=True)
+        )
+        lines.append(f"<th>{name}</th>{''.join(cells)}")
+    return f'<table class="confusion"><tr>{"</tr><tr>".join(lines)}</tr></table>'
 
 
 def confusion_chart(outcome: Outcome, chosen: tuple[int, int] | None = None) -> go.Figure:
@@ -23,14 +52,9 @@ def confusion_chart(outcome: Outcome, chosen: tuple[int, int] | None = None) -> 
     size = len(counts)
     names = [plain(label) for label in outcome.classes]
     answers = [*(f"read as {name}" for name in names), "rejected"]
-    right = np.eye(size, size + 1, dtype=bool)
-    # Errors have a scale of their own, or the diagonal would drown them.
-    shade = np.where(
-        right,
-        -counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        np.sqrt(counts / max(counts[~right].max(), 1)),
-    )
-    rows, columns = np.nonzero(counts)
+    # A click opens the nearest square, so an empty cell needs one too, unless they are too many.
+    is_complete = size <= _MOST_CLICKED_EMPTY
+    rows, columns = np.nonzero(counts + is_complete)
     cell = 400 / (size + 1)
     ticks = {"showgrid": False, "showline": False, "fixedrange": True, "tickangle": 0}
     ticks["tickfont"] = {"size": float(np.clip(cell, 7, 15))}  # type: ignore[assignment]
@@ -40,7 +64,7 @@ def confusion_chart(outcome: Outcome, chosen: tuple[int, int] | None = None) -> 
     return new_chart(
         {
             "type": "heatmap",
-            "z": shade.round(2).tolist(),
+            "z": _shades(counts).round(2).tolist(),
             "zmin": -1,
             "zmax": 1,
             "colorscale": _SCALE,
@@ -55,9 +79,9 @@ def confusion_chart(outcome: Outcome, chosen: tuple[int, int] | None = None) -> 
             "x": columns.tolist(),
             "y": rows.tolist(),
             "mode": "markers+text" if size <= _MOST_NUMBERED else "markers",
-            "text": counts[rows, columns].tolist(),
+            "text": [str(count or "") for count in counts[rows, columns]],
             "textfont": {"size": float(np.clip(0.7 * cell, 9, 15)), "color": INK},
-            "marker": {"symbol": "square", "size": cell, "color": "rgba(0,0,0,0)"},
+            "marker": {"symbol": "square", "size": 3, "color": "rgba(0,0,0,0)"},
             "unselected": {"textfont": {"color": INK}},
             "hovertext": [
                 f"{names[row]} {answers[column]}: {counts[row, column]}"
@@ -84,6 +108,7 @@ def confusion_chart(outcome: Outcome, chosen: tuple[int, int] | None = None) -> 
             {"type": "rect", "x0": x0, "x1": x1, "y0": y0, "y1": y1, "line": {"color": colour}}
             for x0, x1, y0, y1, colour in outlines
         ],
+        hoverdistance=-1 if is_complete else 2,
         height=470,
         dragmode=False,
     )

@@ -17,7 +17,10 @@ from tdcore.figures.style import MUTED, RULE, new_figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from tdcore.analysis.explanation.nearest import Likeness
     from tdcore.models.base import DistanceClassifier
+
+LIKENESS_HEADERS = ("The letter", "Model's nearest", "Residual")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,14 @@ def learning_row(title: str, examples: Floats, model: Floats, size: int = 96) ->
     few = mosaic([ink_picture(image, size // 2 - 3) for image in examples], 2, gap=6)
     row = model_row(title, model, size, named=False)
     return PictureRow(title, [few, *row.pictures], ["", *row.captions])
+
+
+def likeness_row(role: str, image: Floats, likeness: Likeness, size: int = 128) -> PictureRow:
+    """A letter, a model's nearest point to it, and what is left over: see `LIKENESS_HEADERS`."""
+    pictures = [ink_picture(image, size), ink_picture(likeness.nearest, size)]
+    pictures.append(signed_picture(likeness.residual, size, limit=0.8))
+    captions = ["", "", f"distance {likeness.distance:.3g}"]
+    return PictureRow(f"{role}: {likeness.label}", pictures, captions)
 
 
 def model_headers(n_tangents: int) -> list[str]:

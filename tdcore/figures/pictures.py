@@ -78,7 +78,16 @@ def mosaic(pictures: Sequence[Pixels | None], columns: int | None = None, gap: i
 def png_bytes(picture: Pixels) -> bytes:
     """The picture as a PNG file."""
     file = io.BytesIO()
-    Image.fromarray(picture).save(file, "PNG", compress_level=1)
+    image = Image.fromarray(picture)
+    if image.mode == "RGB" and (colours := image.getcolors()):
+        # Few enough colours for a palette, which makes a third of the bytes to compress and send.
+        palette = np.array(sorted(colour[::-1] for _, colour in colours))[:, ::-1]
+        weights = np.array([1, 1 << 8, 1 << 16], np.int32)
+        image = Image.fromarray(
+            np.searchsorted(palette @ weights, picture @ weights).astype(np.uint8)
+        )
+        image.putpalette(palette.astype(np.uint8).tobytes())
+    image.save(file, "PNG", compress_level=1)
     return file.getvalue()
 
 

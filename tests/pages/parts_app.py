@@ -50,13 +50,14 @@ def letters():
 def slow():
     def work(progress):
         started.append(name)
+        jobs.publish(f"A draft of {name}")
         while not (cache_folder().parent / name).exists():  # the test says when to finish
             progress(0.5, "counting")
             time.sleep(0.1)
         return f"{name} was started {started.count(name)} times"
 
-    name = st.query_params["name"]
-    st.text(jobs.compute(("slow", name), work, "Slow work", shared="shared" in st.query_params))
+    name, shared = st.query_params["name"], "shared" in st.query_params
+    st.text(jobs.compute(("slow", name), work, "Slow work", shared, True, st.text))
 
 
 def mistake():

@@ -4,6 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.support.serving import settle
+from tests.support.views import check_view
 
 
 def reading(page, panel, row, column):
@@ -44,6 +45,8 @@ def test_the_full_matrix_breaks_down_with_few_examples(app, page):
     plenty = download_table(page)
     page.get_by_role("slider", name="Training examples a class").press("Home")
     expect(page.get_by_text("With up to 5 examples a class")).to_be_visible()
+    expect(page.get_by_text("The full matrix has collapsed.")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".likelihoods")).to_be_in_viewport(ratio=1)
     settle(page)
     few = download_table(page)
     likelihood = "Held-out log likelihood a pixel"
@@ -55,10 +58,15 @@ def test_the_full_matrix_breaks_down_with_few_examples(app, page):
 def test_settings_that_no_longer_apply_give_way(app, page):
     app.open(page, "/covariance?corpus=digits&class=z&examples=499&row=14&column=2")
     expect(page.get_by_label("Row", exact=True)).to_have_value("14")
+    expect(page.get_by_text("Class: there is no “z” here")).to_be_visible()
     page.get_by_role("combobox", name="Size").click()
     page.get_by_role("option", name="8 x 8").click()
     expect(page.get_by_label("Row", exact=True)).to_have_attribute("max", "8")
     settle(page)
-    row = int(page.get_by_label("Row", exact=True).input_value())
-    assert reading(page, "Diagonal", row, 2) == 1
+    row, column = (int(page.get_by_label(n, exact=True).input_value()) for n in ("Row", "Column"))
+    assert reading(page, "Diagonal", row, column) == 1
     expect(page.get_by_text("examples of 0.")).to_be_visible()
+
+
+def test_the_view_survives_a_burst_a_copied_link_and_back(app, page, new_page):
+    check_view(app, page, new_page, "/covariance?corpus=digits&size=8", skip=["Corpus", "Size"])

@@ -46,16 +46,18 @@ def test_labels_stay_text_and_each_figure_downloads(app, page):
     assert page.locator(".xtick").all_text_contents() == shown[:10]
     assert page.evaluate("[...document.fonts].find((f) => f.family == 'Cardo').status") == "loaded"
 
-    def download(name):
+    def download(name, place=page):
         with page.expect_download() as started:
-            page.get_by_role("button", name=name).click()
+            place.get_by_role("button", name=name).click()
         return started.value.path()
 
     assert "font-family:Cardo;src:url(data:" in download("bars as SVG").read_text("utf-8")
     with Image.open(download("bars as PNG")) as png:
         assert (png.height, png.convert("L").getextrema()[1]) == (660, 255)
         assert png.convert("L").getextrema()[0] < 100
-    assert download("PDF").read_bytes().startswith(b"%PDF")
+    for name in ("bars", "printed-bars"):
+        pdf = download("PDF", page.locator(f".st-key-downloads-{name}"))
+        assert pdf.read_bytes().startswith(b"%PDF")
     assert "ꝛ" in download(re.compile("^CSV$")).read_text("utf-8-sig")
 
 
@@ -93,12 +95,14 @@ def test_the_corpus_follows_the_user_and_a_link_opens_it_elsewhere(app, page, ne
 
 
 def test_a_job_survives_a_reload_and_is_private(app, page, new_page):
+    kept = set(app.home.glob("cache/results/*"))
     page.goto(f"{app.url}/slow?name=private")
     expect(page.get_by_text("Slow work: counting")).to_be_visible()
     page.reload()
     expect(page.get_by_text("Slow work: counting")).to_be_visible()
     (app.home / "private").touch()
     expect(page.get_by_text("private was started 1 times")).to_be_visible()
+    assert set(app.home.glob("cache/results/*")) == kept
     other = app.open(new_page(), "/slow?name=private")
     expect(other.get_by_text("private was started 2 times")).to_be_visible()
 
@@ -132,6 +136,15 @@ def test_a_late_poll_does_not_draw_over_the_cancelled_notice(app):
         visitor._run(None, fragment, automatic=True)
         assert "cancelled." in visitor.seen()
         assert "Cancel" not in visitor.seen()
+
+
+def test_a_draft_is_drawn_while_the_work_goes_on_and_the_result_is_kept(app, page):
+    page.goto(f"{app.url}/slow?name=kept&shared=1")
+    expect(page.get_by_text("A draft of kept")).to_be_visible()
+    before = set(app.home.glob("cache/results/*"))
+    (app.home / "kept").touch()
+    expect(page.get_by_text("kept was started 1 times")).to_be_visible()
+    assert len(set(app.home.glob("cache/results/*")) - before) == 1
 
 
 def test_a_mistake_is_one_message(app, page):

@@ -81,7 +81,8 @@ class Address:
             is_echo = False
         self.read_controls()
         if went_back or not is_echo:
-            self.parameters, self.notices = {**self.defaults, **self.carried, **received}, []
+            self.parameters, self.notices = {**self.carried, **received}, []
+            self._complete()
         self.received, self.view = received, None
         self._carry()
 
@@ -108,11 +109,12 @@ class Address:
 
     def whole(self) -> Parameters:
         """Every field that has a value."""
-        return {name: self.parameters[name] for name in self.defaults if self.parameters[name]}
+        named = {name.removesuffix("_"): self.parameters[name] for name in self.defaults}
+        return {name: texts for name, texts in named.items() if texts}
 
     def write(self) -> None:
         """Send the whole view to the browser's address bar."""
-        self.parameters = {**self.defaults, **self.parameters}
+        self._complete()
         self._carry()
         if not self.written or self.whole() != self.written[-1]:
             self.written.append(self.whole())
@@ -129,6 +131,10 @@ class Address:
         if markdown not in self.notices:
             self.notices.append(markdown)
             (self.notice_place or st).warning(markdown)
+
+    def _complete(self) -> None:
+        for name, default in self.defaults.items():
+            self.parameters.setdefault(name, self.parameters.get(name.removesuffix("_"), default))
 
     def _carry(self) -> None:
         self.carried.update(

@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, cast
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from pages.parts.runtime import stored
 from pages.parts.runtime.results import Results, size_of
-from pages.parts.runtime.streams import Source, Stream
+from pages.parts.runtime.streams import Stream
 from pages.parts.runtime.turns import CancelledError, Ticket, Turns
 from pages.parts.runtime.workspace import Workspace, current
 from pages.parts.widgets.text import escape
@@ -42,6 +43,7 @@ _turns = Turns(at_once=max(2, (os.cpu_count() or 2) // 2))
 _results = Results(RESULT_BYTES)
 _running: dict[Hashable, "Job[Any]"] = {}
 _lock = threading.RLock()
+_thread = threading.local()
 
 
 class Job(Generic[T]):
@@ -54,6 +56,9 @@ class Job(Generic[T]):
         self.ticket = Ticket(asker.id)
         self.watchers: set[tuple[str, str, str]] = set()  # workspace, browser tab, label
         self.done = threading.Event()
+        self.draft: Any = None
+        self.has_news = threading.Event()
+        """Set by the first draft, or failing that by the end."""
         self.error: Exception | None = None
         self.error_shown: float | None = None
         self.fraction, self.message = 0.0, "waiting for a turn"
@@ -63,7 +68,7 @@ class Job(Generic[T]):
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     def _run(self, work: Callable[[Progress], T]) -> None:
-        size = 0
+        size, _thread.job = 0, self
         try:
             self._report(0.0, "")
             self.result = work(self._report)
@@ -80,7 +85,9 @@ class Job(Generic[T]):
                 del _running[self.name]
                 if not isinstance(self.error, CancelledError):
                     _results.put(self.name, self, size)
+            self.draft = None
             self.done.set()
+            self.has_news.set()
 
     def _report(self, fraction: float, message: str) -> None:
         _turns.take(self.ticket)
@@ -99,23 +106,34 @@ class Job(Generic[T]):
                 del _running[self.name]
 
 
-def compute(key: Hashable, work: Callable[[Progress], T], label: str, shared: bool = False) -> T:
+def compute(
+    key: Hashable,
+    work: Callable[[Progress], T],
+    label: str,
+    shared: bool = False,
+    keep: bool = False,
+    preview: Callable[[Any], object] | None = None,
+) -> T:
     """The result of the work. Until there is one, show its progress and stop the page here.
 
     `shared` is for work on built-in data alone, which is done once for all visitors. Asking for
     another key under the same label, as when a slider moves on, cancels the earlier work.
+    With `keep`, a shared result also stays on disk between launches (see `stored`).
+    `preview` draws, beneath the progress bar, what the work last gave to `publish`, or None.
     """
     visitor = current()
     name = (_EVERYONE if shared else visitor.id, key)
     cancelled = st.session_state.setdefault("jobs:cancelled", set())
     if name in cancelled:
         _offer_restart(name, label)
-    job = _watch(name, work, visitor, label)
+    job = _watch(name, _kept(key, work) if keep and shared else work, visitor, label)
     st.session_state.setdefault("jobs:in use", set()).add(job)
 
     place = st.empty()
-    if not job.done.wait(_POLL_SECONDS):
-        _wait_in(place, job, visitor.id, label)
+    if preview:
+        job.has_news.wait(_POLL_SECONDS)
+    if not job.done.wait(0.05 if preview else _POLL_SECONDS):
+        _wait_in(place, job, visitor.id, label, preview)
     if isinstance(job.error, CancelledError):
         _offer_restart(name, label)
     if job.error:
@@ -130,6 +148,12 @@ def begin(key: Hashable, work: Callable[[Progress], T], label: str, shared: bool
     name = (_EVERYONE if shared else visitor.id, key)
     if name not in st.session_state.get("jobs:cancelled", ()):
         _watch(name, work, visitor, label)
+
+
+def publish(draft: object) -> None:
+    """Called inside work: offer what it has so far, for the page's `preview`."""
+    _thread.job.draft = draft
+    _thread.job.has_news.set()
 
 
 def page_begins() -> None:
@@ -155,29 +179,25 @@ def forget(key: Hashable, shared: bool = False) -> None:
 
 
 def stream(key: Hashable, steps: Callable[[], Iterator[T]], shared: bool = False) -> Stream[T]:
-    """This visitor's run through the steps, the same one after a reload. It begins paused.
-
-    With `shared`, each step is computed once, and each visitor still sets their own pace.
-    """
-    owner = current().id
-    source_name = ("steps", _EVERYONE if shared else owner, key)
+    """The frames of these steps, the same after a reload, and with `shared` for all visitors."""
+    owner = _EVERYONE if shared else current().id
     with _lock:
         run = _results.get(("stream", owner, key))
-        source = run.source if run else _results.get(source_name)
-        if source is None or (source.error and not run):
-            source = Source(steps)
-        run = run or Stream(source, _turns, owner)
-        _results.put(source_name, source, source.size)
-        _results.put(("stream", owner, key), run, 0 if shared else source.size)
+        if run is None or run.error:
+            run = Stream(steps, _turns, owner)
+        _results.put(("stream", owner, key), run, run.size)
     return run
 
 
-def forget_stream(key: Hashable) -> None:
-    """Stop this visitor's run and drop it, so that `stream` gives a new one."""
-    name = ("stream", current().id, key)
-    if run := _results.get(name):
-        run.stop()
-    _results.drop(name)
+def _kept(key: Hashable, work: Callable[[Progress], T]) -> Callable[[Progress], T]:
+    def recall_or_do(progress: Progress) -> T:
+        result: T | None = stored.load(key)
+        if result is None:
+            result = work(progress)
+            stored.save(key, result)
+        return result
+
+    return recall_or_do
 
 
 def _watch(name: Hashable, work: Callable[[Progress], T], visitor: Workspace, label: str) -> Job[T]:
@@ -195,8 +215,14 @@ def _watch(name: Hashable, work: Callable[[Progress], T], visitor: Workspace, la
     return job
 
 
-def _wait_in(place: DeltaGenerator, job: Job[Any], owner: str, label: str) -> None:
-    while time.monotonic() - job.started < _PATIENCE_SECONDS:
+def _wait_in(
+    place: DeltaGenerator,
+    job: Job[Any],
+    owner: str,
+    label: str,
+    preview: Callable[[Any], object] | None,
+) -> None:
+    while not preview and time.monotonic() - job.started < _PATIENCE_SECONDS:
         place.progress(job.fraction, _words(job, label))
         if job.done.wait(_POLL_SECONDS):
             place.empty()
@@ -205,11 +231,11 @@ def _wait_in(place: DeltaGenerator, job: Job[Any], owner: str, label: str) -> No
     interval = min(2.0, _POLL_SECONDS * max(1, len(_running) / 3))
     st.session_state["jobs:followed"] = job
     with place.container():
-        st.fragment(_follow, run_every=interval)(job, owner, label)
+        st.fragment(_follow, run_every=interval)(job, owner, label, preview)
     st.stop()
 
 
-def _follow(job: Job[Any], owner: str, label: str) -> None:
+def _follow(job: Job[Any], owner: str, label: str, preview: Callable[[Any], object] | None) -> None:
     # A poll that was on its way as the page moved on must not draw over what is there now.
     if job.done.is_set() or st.session_state["jobs:followed"] is not job:
         st.rerun()
@@ -219,6 +245,9 @@ def _follow(job: Job[Any], owner: str, label: str) -> None:
             st.session_state["jobs:cancelled"].add(job.name)
             job.lose({watcher for watcher in job.watchers if watcher[0] == owner})
             st.rerun()
+    if preview:
+        with st.container(key="preview"):
+            preview(job.draft)
 
 
 def _offer_restart(name: Hashable, label: str) -> NoReturn:

@@ -18,7 +18,8 @@
     st.page_link("pages/date.py", query_params=view.link("corpus", "without"))
 
 A field is a str, int, float or bool, or a tuple of one of these, and may be None. Its name is its
-name in the address. An address may give an option by its label too. A value that is not on offer
+name in the address, less the underscore of a name such as `class_`.
+An address may give an option by its label too. A value that is not on offer
 gives way to the default, and the page says so. Give these controls no `key`, `bind` or
 `on_change`, and leave `st.query_params` alone. Whatever the user does adds at most one step to the
 browser's history (`assets/history.js`).

@@ -10,88 +10,53 @@ from pages.parts.runtime.turns import Ticket, Turns
 T = TypeVar("T")
 
 
-class Source(Generic[T]):
-    """The frames of one generator, each computed when it is first asked for."""
+class Stream(Generic[T]):
+    """The frames of one generator, computed once and only as far as somebody has asked.
 
-    def __init__(self, steps: Callable[[], Iterator[T]]) -> None:
+    `frames` only ever grows. It holds nobody's place, so any number of browsers can share it.
+    """
+
+    def __init__(self, steps: Callable[[], Iterator[T]], turns: Turns, owner: str) -> None:
         self.frames: list[T] = []
         self.size = 0
-        self.exhausted = False
+        self.finished = False
+        """The steps ended or failed: there will be no more frames."""
         self.error: Exception | None = None
         self._counted: set[int] = set()
         self._steps = _lazily(steps)
-        self._lock = threading.Lock()
+        self._turns, self._ticket = turns, Ticket(owner)
+        self._wanted, self._running = 0, False
+        self._changed = threading.Condition()
 
-    def reach(self, index: int) -> bool:
-        """Compute the frame at this place if need be. False if the steps end before it."""
-        if index < len(self.frames):
-            return True
-        with self._lock:
-            if index == len(self.frames) and not self.exhausted:
-                try:
-                    self.frames.append(next(self._steps))
-                    self.size += size_of(self.frames[-1], self._counted)
-                except StopIteration:
-                    self.exhausted = True
-                except Exception as error:  # noqa: BLE001 (the page shows it)
-                    self.error, self.exhausted = error, True
-        return index < len(self.frames)
+    def reach(self, index: int, patience: float) -> bool:
+        """Ask for the frames up to this one, and wait a while. False if they are still to come."""
+        with self._changed:
+            self._wanted = max(self._wanted, index + 1)
+            if not self._running and not self._has(index):
+                self._running = True
+                threading.Thread(target=self._advance, daemon=True).start()
+            return self._changed.wait_for(lambda: self._has(index), patience)
+
+    def _has(self, index: int) -> bool:
+        return self.finished or index < len(self.frames)
+
+    def _advance(self) -> None:
+        while True:
+            self._turns.take(self._ticket)
+            try:
+                self.frames.append(next(self._steps))
+                self.size += size_of(self.frames[-1], self._counted)
+            except StopIteration:
+                self.finished = True
+            except Exception as error:  # noqa: BLE001 (the page shows it)
+                self.error, self.finished = error, True
+            with self._changed:
+                self._changed.notify_all()
+                if self._has(self._wanted - 1):
+                    self._turns.leave(self._ticket)
+                    self._running = False
+                    return
 
 
 def _lazily(steps: Callable[[], Iterator[T]]) -> Iterator[T]:
     yield from steps()
-
-
-class Stream(Generic[T]):
-    """One visitor's way through a source. `frames` only ever grows."""
-
-    def __init__(self, source: Source[T], turns: Turns, owner: str) -> None:
-        self.source = source
-        self.frames: list[T] = []
-        self.running = False
-        self.finished = False
-        """The steps ended, failed or were stopped: there will be no more frames."""
-        self.stopped = False
-        self.error: Exception | None = None
-        self._until: Callable[[T], bool] | None = None
-        self._turns, self._ticket = turns, Ticket(owner)
-        self._lock = threading.RLock()
-        self._has_thread = False
-
-    def run(self, until: Callable[[T], bool] | None = None) -> None:
-        """Go on to the end, or pause after the first new frame for which `until` is true."""
-        with self._lock:
-            if self.finished:
-                return
-            self._until, self.running = until, True
-            if not self._has_thread:
-                self._has_thread = True
-                threading.Thread(target=self._advance, daemon=True).start()
-
-    def pause(self) -> None:
-        """Add no frame until `run` is called again."""
-        with self._lock:
-            self.running = False
-
-    def stop(self) -> None:
-        """End the run here, keeping its frames."""
-        with self._lock:
-            self.stopped = self.stopped or not self.finished
-            self.running, self.finished = False, True
-
-    def _advance(self) -> None:
-        while True:
-            index = len(self.frames)
-            if index >= len(self.source.frames):
-                self._turns.take(self._ticket)
-            found = self.source.reach(index)
-            with self._lock:
-                if self.running and not found:
-                    self.error, self.finished, self.running = self.source.error, True, False
-                elif self.running:
-                    self.frames.append(self.source.frames[index])
-                    self.running = not (self._until and self._until(self.frames[-1]))
-                if not self.running:
-                    self._turns.leave(self._ticket)
-                    self._has_thread = False
-                    return

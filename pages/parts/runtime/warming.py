@@ -17,6 +17,7 @@ FOR_THE_FIRST_PAGE = (
 FOR_THE_OTHERS = (
     *("scipy.ndimage", "scipy.optimize", "scipy.stats", "sklearn.metrics"),
     *("matplotlib.figure", "matplotlib.backends.backend_agg", "plotly.graph_objects", "pyarrow"),
+    *("pages.parts.widgets.model_choice", "plotly.io"),
 )
 
 _threads: list[threading.Thread] = []
@@ -39,4 +40,5 @@ def wait() -> None:
 def _import(modules: tuple[str, ...]) -> None:
     for name in modules:
         import_module(name)
+    import_module("pages.parts.runtime.stored").code_digest()  # of the code as it was imported
     gc.freeze()  # modules never become garbage, so spare every later collection the sight of them

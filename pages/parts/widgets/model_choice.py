@@ -1,17 +1,20 @@
 """The controls that the pages under Models share."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.parts.runtime import jobs
+from pages.parts.runtime.state import View
 from pages.parts.widgets import corpora
 from pages.parts.widgets.text import escape
 from tdcore.analysis.comparison import Trial, run_trial
+from tdcore.analysis.explanation.watching import Frame
 from tdcore.analysis.validation import Split, default_split
 from tdcore.corpus.letters import Corpus
 from tdcore.errors import InputError
@@ -22,12 +25,25 @@ from tdcore.models.settings import build_classifier
 from tdcore.models.td_neuron.classifier import TDNeuronClassifier
 from tdcore.progress import Progress
 
+T = TypeVar("T")
+
 _FEATURE_NOTES = {
     "pixels": "On pixels the pictures are the model itself. Stroke directions, under Settings, "
     "read more accurately.",
     "strokes": "On stroke directions the pictures are renderings, not the model itself.",
 }
 _FEW_TESTED = 30
+
+
+@dataclass(frozen=True)
+class ModelView:
+    """What the views of Compare models and of Errors and rejects begin with."""
+
+    corpus: str | None = None
+    features: str = "pixels"
+    objective: str = "competitive"
+    tangents: int = 8
+    sides: int = 2
 
 
 @dataclass(frozen=True)
@@ -101,70 +117,85 @@ def _offer_more_letters(name: str, error: InputError) -> NoReturn:
     st.stop()
 
 
-def choose_model(label: str, key: str, default: str, width: int = 250) -> str:
+def choose_model(view: View[Any], label: str, name: str, width: int = 250) -> str:
     """A model's name in the catalogue."""
-    names = list(MODELS)
-    return st.selectbox(
-        label,
-        names,
-        names.index(default),
-        format_func=lambda name: MODELS[name].title,
-        key=key,
-        bind="query-params",
-        width=width,
-    )
+    titles = {key: kind.title for key, kind in MODELS.items()}
+    return view.choose(st.selectbox, label, name, titles, None, titles.__getitem__, width=width)
 
 
-def choose_settings(sized: bool) -> Settings:
+def choose_settings(view: View[Any], sized: bool) -> Settings:
     """The folded-away settings. With `sized`, the number of tangents and HSS's sides too."""
+
+    def radio(label: str, name: str, captions: dict[T, str]) -> T:
+        return view.choose(st.radio, label, name, captions, captions=list(captions.values()))
+
     with st.popover("Settings"):
-        features = st.radio(
+        features = radio(
             "What the TD-neuron and HSS look at",
-            ["pixels", "strokes"],
-            captions=["The model is its own picture.", "Stroke directions: more accurate."],
-            key="features",
-            bind="query-params",
+            "features",
+            {
+                "pixels": "The model is its own picture.",
+                "strokes": "Stroke directions: more accurate.",
+            },
         )
-        objective = st.radio(
+        objective = radio(
             "What the TD-neuron is trained for",
-            ["competitive", "paper"],
-            captions=["The classes compete for each letter.", "Each class against the rest."],
-            key="objective",
-            bind="query-params",
+            "objective",
+            {
+                "competitive": "The classes compete for each letter.",
+                "paper": "Each class against the rest.",
+            },
         )
         if not sized:
             return Settings(features, objective)
-        count = st.slider("Tangents a class", 1, 12, 8, key="tangents", bind="query-params")
-        sides = st.radio(
+        count = view.enter(st.slider, "Tangents a class", "tangents", min_value=1, max_value=12)
+        sides = radio(
             "Sides of HSS's distance",
-            [2, 1],
-            captions=["The letter may shift and stretch too.", "Only the model moves."],
-            key="sides",
-            bind="query-params",
+            "sides",
+            {2: "The letter may shift and stretch too.", 1: "Only the model moves."},
         )
     return Settings(features, objective, count, sides)
 
 
-def choose_classes(letters: Corpus, split: Split, count: int, key: str) -> list[str]:
+def choose_classes(
+    view: View[Any], name: str, letters: Corpus, split: Split, count: int
+) -> Sequence[str]:
     """Some classes to draw; to begin with, `count` common ones from all through the alphabet."""
     classes, sizes = np.unique(letters.labels[split.train], return_counts=True)
     common = classes[sizes >= 0.8 * np.sort(sizes)[-min(len(sizes), 2 * count) :].min()]
     usual = list(dict.fromkeys(common[np.arange(count) * len(common) // count].tolist()))
     if letters.built_in and letters.name == "teaching":
         usual = list("qsdo"[:count])  # where slant and changes of form show best
-    chosen = st.multiselect(
-        "Letters shown", classes.tolist(), usual, max_selections=12, key=key, bind="query-params"
+    chosen = view.choose_many(
+        st.multiselect,
+        "Letters shown",
+        name,
+        classes.tolist(),
+        usual,
+        max_selections=12,
+        placeholder=", ".join(usual),
     )
     return chosen or usual
 
 
-def trial_of(name: str, settings: Settings, letters: Corpus, split: Split) -> Trial:
-    """A model trained and tested on the split, once for all the pages."""
+def trial_of(
+    name: str,
+    settings: Settings,
+    letters: Corpus,
+    split: Split,
+    preview: Callable[[Frame | None], object],
+) -> Trial:
+    """A model trained and tested on the split, once for all the pages.
+
+    Until then, `preview` draws the step that a TD-neuron has come to.
+    """
     return jobs.compute(
         ("trial", letters.digest, settings.key(name)),
-        partial(run_trial, settings.classifier(name), letters, split),
+        partial(run_trial, settings.classifier(name), letters, split, watch=jobs.publish),
         f"Training {settings.title(name)}",
         shared=letters.built_in,
+        keep=True,
+        preview=preview,
     )
 
 

@@ -18,6 +18,7 @@ from tdcore.figures.style import plotly_template
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 
 def heading(title: str, lead: str = "") -> None:
@@ -39,7 +40,7 @@ def figure(fig: Any, name: str, alt: str | None = None, **options: Any) -> Any:
             return _chart(fig, name, alt, options)
         defaults = {"width": "stretch", "output_format": "PNG", "alt": alt}
         st.image(screen_png(fig), **{**defaults, **options})
-        downloads(name, {kind: partial(figure_bytes, fig, kind) for kind in MEDIA_TYPES})
+        figure_downloads(name, lambda: fig)
     return None
 
 
@@ -53,8 +54,26 @@ def _chart(fig: Any, name: str, alt: str, options: dict[str, Any]) -> Any:
         "alt": alt,
     }
     selection = st.plotly_chart(fig, **{**defaults, **options})
-    component("chart_downloads")(data={"name": _file_stem(name)}, key=f"save-{_key(name)}")
+    with st.container(horizontal=True, vertical_alignment="center", key=f"downloads-{_key(name)}"):
+        data = {"name": _file_stem(name)}
+        component("chart_downloads")(data=data, key=f"save-{_key(name)}", width="content")
+        _quiet_download(name, "pdf", partial(_chart_pdf, fig))
     return selection
+
+
+def _chart_pdf(chart: Any) -> bytes:
+    from tdcore.figures.printing import chart_figure
+
+    return figure_bytes(chart_figure(chart), "pdf")
+
+
+def figure_downloads(name: str, draw: Callable[[], Figure]) -> None:
+    """Offer a figure for print, which is drawn only when asked for."""
+
+    def file(kind: str) -> bytes:
+        return figure_bytes(draw(), kind)
+
+    downloads(name, {kind: partial(file, kind) for kind in MEDIA_TYPES})
 
 
 def table(df: pd.DataFrame, name: str, **options: Any) -> Any:

@@ -1,9 +1,11 @@
 """A slider that moves a letter along one of its tangents."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import streamlit as st
 
+from pages.parts.runtime.state import View
 from pages.parts.widgets.picture_rows import picture_rows
 from tdcore.analysis.explanation.naming import name_change
 from tdcore.figures.models import PictureRow, matched_portraits
@@ -14,7 +16,7 @@ _SIZE = 150
 
 
 @st.fragment
-def tangent_slider(models: Mapping[str, DistanceClassifier], first: str) -> None:
+def tangent_slider(view: View[Any], models: Mapping[str, DistanceClassifier], first: str) -> None:
     """Show one class of each model, moved along the chosen tangent, and name the change."""
     count = min(len(model.portraits(first)[0]) - 1 for model in models.values())
     if count == 0:
@@ -24,18 +26,15 @@ def tangent_slider(models: Mapping[str, DistanceClassifier], first: str) -> None
     with controls:
         with st.container(horizontal=True):
             labels = next(iter(models.values())).classes_.tolist()
-            label = st.selectbox(
-                "Letter", labels, labels.index(first), key="moved", bind="query-params"
-            )
-            number = st.selectbox("Tangent", range(1, count + 1), key="along", bind="query-params")
-        amount = st.slider(
+            label = view.choose(st.selectbox, "Letter", "moved", labels, first)
+            number = view.choose(st.selectbox, "Tangent", "along", range(1, count + 1))
+        amount = view.enter(
+            st.slider,
             "How far",
-            -3.0,
-            3.0,
-            1.5,
-            0.25,
-            key="amount",
-            bind="query-params",
+            "amount",
+            min_value=-3.0,
+            max_value=3.0,
+            step=0.25,
             help="In standard deviations: most real letters lie between -2 and 2.",
         )
     rows = []

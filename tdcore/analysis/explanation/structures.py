@@ -22,6 +22,11 @@ EXAMPLES = "Examples a class"
 LIKELIHOOD = "Held-out log likelihood a pixel"
 ERROR = "% wrong"
 
+WHY_ERRORS_DIFFER = (
+    "Errors need not follow the likelihood: reading asks only which class scores highest, and "
+    "when every class is too sure of itself, all their scores fall together."
+)
+
 # A likelihood settles long before the inverse is clean enough off its band to be drawn.
 _TO_DRAW, _TO_SCORE = 1e-4, 5e-3
 
@@ -90,6 +95,14 @@ class ClassGaussians:
         row, column = divmod(int(self.letters.var(axis=0).argmax()), self.mean.shape[1])
         return row, column
 
+    def likelihoods(self, letters: Floats) -> dict[str, float]:
+        """The mean log likelihood a pixel of some letters (n, h, w), under each structure."""
+        residuals = (letters - self.mean).reshape(len(letters), -1)
+        return {
+            title: float(own.log_density(residuals).mean()) / self.mean.size
+            for title, own in self.covariances.items()
+        }
+
     def samples(self, count: int) -> dict[str, Floats]:
         """Letters (count, h, w) drawn from each Gaussian, with the same random numbers."""
         return {
@@ -154,16 +167,35 @@ def compare_structures(
 
 
 def describe_winners(table: pd.DataFrame, count: int) -> str:
-    """A sentence on which structures do best with this many examples, and on where full does."""
+    """Which structures do best with this many examples, and where the full matrix first does."""
     rows = table[table[EXAMPLES] == count].set_index("Structure")
     best = table.loc[table.groupby(EXAMPLES)[LIKELIHOOD].idxmax()]
     full = best.loc[best["Structure"] == STRUCTURES["full"].title, EXAMPLES]
     fewest = " and ".join(rows.index[rows[ERROR] == rows[ERROR].min()])
+    worst = rows[LIKELIHOOD].idxmin()
+    errors = f"The fewest errors come from {fewest}. "
+    if rows[ERROR][worst] == rows[ERROR].min():
+        errors = f"Yet {worst} makes the fewest errors. {WHY_ERRORS_DIFFER} "
     return (
         f"With up to {count:,} examples a class, {rows[LIKELIHOOD].idxmax()} describes unseen "
-        f"letters best, and the fewest errors come from {fewest}. "
+        f"letters best, and {worst} worst. {errors}"
     ) + (
         f"The full matrix first describes them best at {full.min():,} examples."
         if len(full)
         else "This corpus never has enough examples for the full matrix to describe them best."
+    )
+
+
+def describe_collapse(seen: dict[str, float], unseen: dict[str, float], examples: int) -> str:
+    """What the full matrix's likelihoods on one class's examples and on other letters show."""
+    full = STRUCTURES["full"].title
+    if min(unseen, key=unseen.__getitem__) == full:
+        return (
+            f"**The full matrix has collapsed.** It learnt its {examples:,} examples by heart, and "
+            f"describes unseen letters worst. {WHY_ERRORS_DIFFER}"
+        )
+    return (
+        f"**{max(unseen, key=unseen.__getitem__)} describes unseen letters best.** The full matrix "
+        f"loses {seen[full] - unseen[full]:.2f} from its examples to them. With fewer examples it "
+        "loses more: drag the slider to the left."
     )

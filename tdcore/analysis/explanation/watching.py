@@ -1,5 +1,6 @@
 """A training run as frames that can be drawn, for watching the constructive algorithm."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -37,6 +38,13 @@ class Painter:
             model = snapshot.centroids[code], tangents[code]
             drawn.append(self.neuron.space_.portray(*model, *self._own[label]))
         return np.reshape(drawn, (len(labels), -1, *self.letters.images.shape[1:]))
+
+    def costs(self, snapshot: Snapshot, images: Floats) -> Floats:
+        """The costs (n, classes) that the neurons would give if the run ended at this step."""
+        neuron = copy.copy(self.neuron)
+        neuron.centroids_, neuron.tangents_ = snapshot.centroids, snapshot.tangents
+        neuron.steepness_ = snapshot.steepness
+        return neuron.costs(images)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from tdcore.analysis.comparison import run_trial
 from tdcore.analysis.papers.peers import PEERS
-from tdcore.analysis.papers.results import Claim, Experiment, Paper, Result, Row
+from tdcore.analysis.papers.results import Claim, Experiment, Paper, Result, Row, rising
 from tdcore.analysis.validation import default_split
 from tdcore.corpus.letters import Corpus
 from tdcore.imaging.ink import resize_images
@@ -130,14 +130,14 @@ def _table_1_claims(rows: list[Row]) -> list[Claim]:
     claims = [
         Claim(
             "Band N2 makes fewer errors than the diagonal, and the full matrix makes the fewest.",
-            diagonal.measured > n2.measured > full.measured and n1.measured > full.measured,
+            rising((n2, diagonal), (full, n2), (full, n1), (full, diagonal)),
             "From diagonal to full: "
             + ", ".join(f"{row.measured:.2f}%" for row in (diagonal, n1, n2, full))
             + ". Gaps under one point are within chance on this test set.",
         ),
         Claim(
             "Band N1 lies between the diagonal and band N2.",
-            diagonal.measured > n1.measured > n2.measured,
+            rising((n1, diagonal), (n2, n1)),
             _figures(diagonal, n1, n2),
         ),
         Claim(
@@ -161,10 +161,14 @@ def _section_5_claims(rows: list[Row]) -> list[Claim]:
     tangent, full, bare = rows
     statement = "At 16 x 16 the tangent structure clearly beats the full matrix"
     return [
-        Claim(f"{statement}.", tangent.clearly_beats(full), _figures(tangent, full)),
+        Claim(
+            f"{statement}.",
+            rising((tangent, full)),
+            _figures(tangent, full) + tangent.gap_caveat(full),
+        ),
         Claim(
             f"{statement}, if that has almost no floor.",
-            tangent.clearly_beats(bare),
+            rising((tangent, bare)),
             _figures(tangent, bare),
         ),
     ]
@@ -178,7 +182,7 @@ def _table_2_claims(rows: list[Row]) -> list[Claim]:
     return [
         Claim(
             "Kernel densities with tangents make the fewest errors of the published systems.",
-            bagged.measured <= rival.measured,
+            rising((bagged, rival)),
             _figures(bagged, rival),
         )
     ]

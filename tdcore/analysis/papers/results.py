@@ -46,10 +46,25 @@ class Row:
             return "agrees"
         return "fewer errors" if gap < 0 else "more errors"
 
+    def gap_caveat(self, other: "Row") -> str:
+        """A sentence, if the two are within chance and yet clearly closer than as published."""
+        spread = np.hypot(self.standard_error, other.standard_error)
+        published, measured = other.published - self.published, other.measured - self.measured
+        if abs(measured) <= 2 * spread < published - measured:
+            return f" That does rule out the paper's gap of {published:.1f} points."
+        return ""
+
     def clearly_beats(self, other: "Row") -> bool:
         """Whether this has fewer errors, by more than twice the standard error of the gap."""
         spread = np.hypot(self.standard_error, other.standard_error)
         return bool(other.measured - self.measured > 2 * spread)
+
+
+def rising(*pairs: tuple[Row, Row]) -> bool | None:
+    """Whether the second of each pair has more errors. None if a gap is within chance."""
+    if any(second.clearly_beats(first) for first, second in pairs):
+        return False
+    return all(first.clearly_beats(second) for first, second in pairs) or None
 
 
 @dataclass(frozen=True)
@@ -57,13 +72,16 @@ class Claim:
     """Something that a paper says, whether the measurements bear it out, and the figures."""
 
     statement: str
-    holds: bool
+    holds: bool | None
+    """None where the gap that would decide it is within chance."""
     evidence: str
 
     @property
     def verdict(self) -> str:
         """In words."""
-        return "Reproduces" if self.holds else "Does not reproduce"
+        return {True: "Reproduces", False: "Does not reproduce", None: "Too close to tell"}[
+            self.holds
+        ]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tdcore.analysis.comparison import size_table
 from tdcore.analysis.evaluation import Outcome, evaluate
-from tdcore.analysis.papers.results import Claim, Experiment, Paper, Result, Row
+from tdcore.analysis.papers.results import Claim, Experiment, Paper, Result, Row, rising
 from tdcore.analysis.recogniser import fit_classifier
 from tdcore.analysis.rejection import AMBIGUOUS
 from tdcore.analysis.validation import default_split
@@ -66,19 +66,20 @@ def _table_1(corpus: Corpus, quick: bool, progress: Progress) -> Result:
     claims = [
         Claim(
             "The TD-neuron improves steadily as tangents are added.",
-            forced[-1].clearly_beats(forced[0])
-            and not any(fewer.clearly_beats(more) for fewer, more in pairwise(forced[1:])),
+            not any(fewer.clearly_beats(more) for fewer, more in pairwise(forced[1:]))
+            and rising((forced[-1], forced[0])),
             f"With nothing rejected, {forced[0].measured:.1f}% are wrong with no tangents and "
             f"{forced[-1].measured:.1f}% with eight.",
         ),
         Claim(
             "HSS is best with four tangents, and degrades sharply with more.",
-            hss[4].clearly_beats(hss[6]),
-            f"{hss[4].measured:.1f}% are wrong with four and {hss[6].measured:.1f}% with six.",
+            rising((hss[4], hss[6])),
+            f"{hss[4].measured:.1f}% are wrong with four and {hss[6].measured:.1f}% with six."
+            + hss[4].gap_caveat(hss[6]),
         ),
         Claim(
             "The TD-neuron makes fewer errors than HSS.",
-            neuron[4].clearly_beats(hss[4]),
+            rising((neuron[4], hss[4])),
             f"With four tangents it gets {neuron[4].measured:.1f}% wrong and rejects "
             f"{sizes['TD % rejected'][4]:.1f}%; HSS gets {hss[4].measured:.1f}% wrong.",
         ),
@@ -113,10 +114,26 @@ def _wrong_by_class(outcome: Outcome) -> dict[str, float]:
     return wrong | {"All digits": outcome.rates()["wrong"]}
 
 
-def _worst_confusion(outcome: Outcome) -> str:
+def _worst_confusion(outcome: Outcome) -> tuple[int, int]:
     counts = outcome.confusion()[:, :-1] * (1 - np.eye(len(outcome.classes)))
-    truth, answer = np.unravel_index(counts.argmax(), counts.shape)
-    return f"{outcome.classes[truth]} read as {outcome.classes[answer]}"
+    return divmod(int(counts.argmax()), len(counts))
+
+
+def _commonest_error(published: Outcome, measured: Outcome) -> Claim:
+    """Two counts differ by chance up to about twice the root of their sum."""
+    theirs, ours, counts = (
+        _worst_confusion(published),
+        _worst_confusion(measured),
+        measured.confusion(),
+    )
+    is_close = counts[ours] - counts[theirs] <= 2 * np.sqrt(counts[ours] + counts[theirs])
+    words = "{} read as {}".format
+    return Claim(
+        f"The commonest error is {words(*theirs)}.",
+        True if ours == theirs else None if is_close else False,
+        f"Here it is {words(*ours)}, {counts[ours]} times"
+        + ("." if ours == theirs else f", against {counts[theirs]} for the paper's."),
+    )
 
 
 def _table_2(corpus: Corpus, quick: bool, progress: Progress) -> Result:
@@ -128,11 +145,7 @@ def _table_2(corpus: Corpus, quick: bool, progress: Progress) -> Result:
         Row(name, theirs[name], wrong, count)
         for (name, wrong), count in zip(_wrong_by_class(outcome).items(), tested, strict=True)
     ]
-    claim = Claim(
-        f"The commonest error is {_worst_confusion(published)}.",
-        _worst_confusion(outcome) == _worst_confusion(published),
-        f"Here it is {_worst_confusion(outcome)}.",
-    )
+    claim = _commonest_error(published, outcome)
     return Result(rows, [claim], outcomes={"Published": published, "Measured": outcome})
 
 

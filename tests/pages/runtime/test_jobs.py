@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pages.parts.runtime import results, turns
-from pages.parts.runtime.streams import Source, Stream
+from pages.parts.runtime.streams import Stream
 from pages.parts.runtime.turns import CancelledError, Ticket, Turns
 from tdcore.errors import InputError
 
@@ -85,7 +85,7 @@ def test_size_counts_what_a_result_keeps_alive_once():
     assert size == pytest.approx(2e6, rel=0.01)
 
 
-def test_two_visitors_share_the_steps_and_keep_their_own_pace():
+def test_steps_are_computed_once_and_no_further_than_asked():
     computed = []
 
     def steps():
@@ -93,16 +93,13 @@ def test_two_visitors_share_the_steps_and_keep_their_own_pace():
             computed.append(step)
             yield step
 
-    source, queue = Source(steps), Turns(at_once=1)
-    first, second = Stream(source, queue, "a"), Stream(source, queue, "b")
-    first.run(until=lambda frame: frame == 2)
-    wait_for(lambda: not first.running)
-    assert (first.frames, first.finished, computed) == ([0, 1, 2], False, [0, 1, 2])
-    first.stop()
-    second.run()
-    wait_for(lambda: second.finished)
-    assert second.frames == computed == list(range(6))
-    assert (first.frames, first.stopped, second.stopped) == ([0, 1, 2], True, False)
+    run = Stream(steps, Turns(at_once=1), "a")
+    assert run.reach(2, 30)
+    assert run.reach(1, 0)
+    assert (run.frames, run.finished, computed) == ([0, 1, 2], False, [0, 1, 2])
+    assert run.reach(99, 30)
+    assert run.finished
+    assert run.frames == computed == list(range(6))
 
 
 def test_a_failing_stream_keeps_its_frames_and_its_error():
@@ -110,7 +107,6 @@ def test_a_failing_stream_keeps_its_frames_and_its_error():
         yield 1
         raise InputError("One class only.")
 
-    run = Stream(Source(steps), Turns(at_once=1), "a")
-    run.run()
-    wait_for(lambda: run.finished)
+    run = Stream(steps, Turns(at_once=1), "a")
+    assert run.reach(5, 30)
     assert (run.frames, str(run.error)) == ([1], "One class only.")
