@@ -29,7 +29,7 @@ def test_a_click_picks_the_pixel_and_the_address_keeps_it(app, page):
     reading(page, "Band N2", 7, 6)
     page.mouse.down()
     page.mouse.up()
-    expect(page.get_by_label("Row", exact=True)).to_have_value("7")
+    expect(page.get_by_role("spinbutton", name="Row")).to_have_value("7")
     expect(page).to_have_url(re.compile("row=7"))
 
     app.open(page, page.url.removeprefix(app.url))
@@ -57,13 +57,13 @@ def test_the_full_matrix_breaks_down_with_few_examples(app, page):
 
 def test_settings_that_no_longer_apply_give_way(app, page):
     app.open(page, "/covariance?corpus=digits&class=z&examples=499&row=14&column=2")
-    expect(page.get_by_label("Row", exact=True)).to_have_value("14")
+    expect(page.get_by_role("spinbutton", name="Row")).to_have_value("14")
     expect(page.get_by_text("Class: there is no “z” here")).to_be_visible()
     page.get_by_role("combobox", name="Size").click()
     page.get_by_role("option", name="8 x 8").click()
-    expect(page.get_by_label("Row", exact=True)).to_have_attribute("max", "8")
+    expect(page.get_by_role("spinbutton", name="Row")).to_have_attribute("max", "8")
     settle(page)
-    row, column = (int(page.get_by_label(n, exact=True).input_value()) for n in ("Row", "Column"))
+    row, column = (int(page.get_by_role("spinbutton", name=n).input_value()) for n in ("Row", "Column"))
     assert reading(page, "Diagonal", row, column) == 1
     expect(page.get_by_text("examples of 0.")).to_be_visible()
 
