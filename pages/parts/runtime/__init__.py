@@ -1,1 +1,5 @@
-"""What runs the pages: the server, workspaces, background jobs and the state of a view."""
+"""What runs the pages.
+
+Pages use `state` (the view and its address), `jobs` (long work), `workspace` (whose files these
+are), `downloads.large_download` and `frame.panel`. `app.py` uses `frame` and `server`.
+"""

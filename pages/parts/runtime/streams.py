@@ -28,7 +28,7 @@ class Stream(Generic[T]):
         self._wanted, self._running = 0, False
         self._changed = threading.Condition()
 
-    def reach(self, index: int, patience: float) -> bool:
+    def compute_to(self, index: int, patience: float) -> bool:
         """Ask for the frames up to this one, and wait a while. False if they are still to come."""
         with self._changed:
             self._wanted = max(self._wanted, index + 1)

@@ -84,7 +84,7 @@ class Player:
         now = time.monotonic()
         goal = self.place + pace * min(now - self.last_tick, 2 * TICK)
         self.last_tick = now
-        self._reach(int(goal), TICK / 2)
+        self._compute_to(int(goal), TICK / 2)
         for frame in self.run.frames[int(self.place) + 1 : int(goal) + 1]:
             self.place, snapshot = frame.number, frame.snapshot
             if self.at_end or (
@@ -103,7 +103,7 @@ class Player:
             return
         wanted = self.step if asked.step is None else asked.step
         with st.spinner("Preparing the letters"):
-            while not self._reach(max(wanted, 0), 0.2):
+            while not self._compute_to(max(wanted, 0), 0.2):
                 st.session_state.get("train:player")  # lets Streamlit interrupt the wait
         known = len(self.run.frames)
         step = self.view.among("step", range(known), min(max(wanted, 0), known - 1))
@@ -118,8 +118,8 @@ class Player:
         self.view.settle("step", step)
         self.view.settle("reached", self.reached)
 
-    def _reach(self, number: int, patience: float) -> bool:
-        arrived = self.run.reach(number, patience)
+    def _compute_to(self, number: int, patience: float) -> bool:
+        arrived = self.run.compute_to(number, patience)
         if self.run.error:
             raise self.run.error
         return arrived

@@ -1,1 +1,4 @@
-"""The published results of the two papers, measured again."""
+"""The two papers' experiments, run again and judged against their published figures.
+
+Others may import `reproduction` (`PAPERS`, `reproduce`) and the types in `results`.
+"""

@@ -94,10 +94,10 @@ def test_steps_are_computed_once_and_no_further_than_asked():
             yield step
 
     run = Stream(steps, Turns(at_once=1), "a")
-    assert run.reach(2, 30)
-    assert run.reach(1, 0)
+    assert run.compute_to(2, 30)
+    assert run.compute_to(1, 0)
     assert (run.frames, run.finished, computed) == ([0, 1, 2], False, [0, 1, 2])
-    assert run.reach(99, 30)
+    assert run.compute_to(99, 30)
     assert run.finished
     assert run.frames == computed == list(range(6))
 
@@ -108,5 +108,5 @@ def test_a_failing_stream_keeps_its_frames_and_its_error():
         raise InputError("One class only.")
 
     run = Stream(steps, Turns(at_once=1), "a")
-    assert run.reach(5, 30)
+    assert run.compute_to(5, 30)
     assert (run.frames, str(run.error)) == ([1], "One class only.")
