@@ -1,15 +1,18 @@
 """Folios: how do I get letters out of my photographs?"""
 
+from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from pages.parts.folios import absent, adding, finding, panels, sample, viewer
+from pages.parts.letters import documents
+from pages.parts.letters.editing import choose_view, undo_buttons
 from pages.parts.runtime import workspace
+from pages.parts.runtime.state import View, depends_on
 from pages.parts.widgets import corpora, show
 from pages.parts.widgets.text import escape
-from pages.parts.widgets.view_row import view_row
 from tdcore.project.collecting import pairing_of
 from tdcore.project.file import Project
 from tdcore.project.stored_pages import StoredPage, list_pages, load_page, page_of, remove_page
@@ -21,6 +24,16 @@ WHAT_TO_BRING = (
     "ALTO or PAGE from eScriptorium or Transkribus, or a text file of the same name. A table "
     "beside the folders may give each a *hand* and a *date*."
 )
+
+
+@dataclass(frozen=True)
+class State:
+    corpus: str | None = None
+    view: str = "Boxes"
+    page: str | None = depends_on("corpus")
+    letter: str | None = depends_on("page")
+    document: str | None = depends_on("page")
+    job: str | None = None
 
 
 def welcome(project: Project | None) -> None:
@@ -41,27 +54,8 @@ def welcome(project: Project | None) -> None:
         sample.show()
 
 
-def choose_page(project: Project, pages: pd.DataFrame) -> StoredPage:
-    """The page of a linked letter, or that was just added, or that the address names."""
-    linked = st.query_params.get("letter")
-    wanted = (
-        st.session_state.pop("folios:turn to", None),
-        linked and page_of(project, linked),
-        st.query_params.get("page"),
-    )
-    title = str(next((each for each in wanted if each in pages.index), pages.index[0]))
-    st.query_params["page"] = st.session_state["folios:page"] = title
-
-    def turn() -> None:
-        st.query_params.pop("letter", None)
-        st.query_params["page"] = st.session_state["folios:page"]
-
-    st.selectbox("Page", list(pages.index), key="folios:page", on_change=turn)
-    return load_page(project, title)
-
-
 def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
-    view = view_row(VIEWS)
+    view = choose_view(VIEWS)
     letters = project.letters(page.title)
     pixels = partial(viewer.photograph, page.photograph, project)
     if view == "Find more":
@@ -71,7 +65,7 @@ def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
     if view == "Boxes":
         with left:
             items = viewer.letter_items(letters)
-            viewer.show(page, pixels, items, "letters", project, st.query_params.get("letter"))
+            viewer.show(page, pixels, items, "letters", project, address.state.letter)
         with right:
             panels.letter(project, letters, pixels, viewer.chosen_letter(page))
             panels.faults(page, pages)
@@ -85,9 +79,9 @@ def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
             panels.transcription(project, page, pairs)
         panels.pairs_table(page, pairs)
     elif view == "Hands and dates":
-        with left:
-            panels.documents(project)
-        with right:
+        documents.editor(project, page.document)
+        with st.container(horizontal=True):
+            undo_buttons(project)
             panels.onward(project, pages)
     else:
         with left:
@@ -96,15 +90,15 @@ def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
         with right:
             st.markdown("Or open an example, as a project of its own:")
             adding.examples()
-        show.table(pages.drop(columns=["photograph", "document"]), "pages")
+        show.table(pages[["letters", "doubtful", "fault"]], "pages")
         st.button(
             f"Remove {escape(page.title)}",
-            on_click=remove_page,
-            args=(project, page.title),
+            on_click=lambda: (remove_page(project, page.title), address.set(page=None)),
             help="Its letters go with it. Undo, under Boxes, brings them back.",
         )
 
 
+address = View(State)
 show.heading("Folios", "From photographs of pages to letters, each in its place on the folio.")
 viewer.apply_edits()
 adding.follow()
@@ -115,18 +109,19 @@ with choosers:
     name = corpora.choose_name(names=[*here.projects(), "teaching"])
 opened = Project(here.project_path(name)) if name in here.projects() else None
 listed = list_pages(opened) if opened else pd.DataFrame()
-linked = st.query_params.get("letter")
-its_page = page_of(opened, linked) if opened and linked else None
-if linked and not its_page:
+linked = address.state.letter
+place = page_of(opened, linked) if opened and linked else None
+if place and place[0]:
+    address.set(page=place[0], letter=linked)
+elif linked and not place:
     st.info(f"The photograph that “{escape(linked)}” was cut from is not in this corpus.")
-    del st.query_params["letter"]
-if opened and linked and its_page and its_page not in listed.index:
-    absent.show(opened, opened.letters(its_page), linked, WIDTHS)
+    address.set(letter=None)
+if opened and linked and place and not place[0]:
+    absent.show(opened, opened.letters(documents=[place[1]]), linked, WIDTHS)
 elif opened is None or listed.empty:
     welcome(opened)
 else:
-    with choosers:
-        chosen = choose_page(opened, listed)
-    desk(opened, listed, chosen)
+    title = address.choose(choosers.selectbox, "Page", "page", listed.index)
+    desk(opened, listed, load_page(opened, title))
     adding.show_skipped()
     st.sidebar.caption(escape(opened.settings().get("credit", "")))

@@ -13,7 +13,25 @@ MAX_TABLE_BYTES = 256 * 1024**2
 """Bytes in one table, unpacked."""
 
 MAX_ROWS = 500_000
-"""Rows in a table, and letters in a corpus."""
+"""Rows in a table, and letters in memory at once. A larger project is sampled, or read in parts."""
+
+MAX_PROJECT_LETTERS = 10_000_000
+"""Letters in a project."""
+
+MAX_PROJECT_PAGES = 20_000
+"""Pages in a project."""
+
+MAX_BOOK_PAGES = 5_000
+"""Pages in one PDF, TIFF or IIIF manifest."""
+
+MAX_MANIFEST_BYTES = 64 * 1024**2
+"""Bytes in a IIIF manifest."""
+
+MAX_FETCHED_IMAGE_BYTES = 256 * 1024**2
+"""Bytes in one page from a library."""
+
+MAX_FETCHED_CACHE_BYTES = 4 * 1024**3
+"""Bytes of fetched pages that are kept, so that a fetch resumes."""
 
 MAX_CLASSES = 2_000
 """Classes in one model."""

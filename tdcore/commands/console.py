@@ -17,7 +17,7 @@ from tdcore.progress import Progress
 if TYPE_CHECKING:
     import pandas as pd
 
-    from tdcore.corpus.letters import Corpus
+    from tdcore.corpus.letters import Corpus, Skipped
 
 _BAR_WIDTH = 20
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
@@ -66,10 +66,15 @@ def warn(message: str) -> None:
     print(_inert(message), file=sys.stderr)
 
 
+def warn_skipped(skipped: Skipped) -> None:
+    """Name a file that was left out."""
+    warn(f"Skipped {skipped.file}: {skipped.reason}")
+
+
 def report_skipped(corpus: Corpus) -> None:
     """Name each file that was left out of a corpus, and pass on its notes."""
     for skipped in corpus.skipped:
-        warn(f"Skipped {skipped.file}: {skipped.reason}")
+        warn_skipped(skipped)
     for note in corpus.notes:
         warn(f"Note: {note}")
 

@@ -1,59 +1,82 @@
-"""Cut the letters of transcribed pages into a corpus.
+"""Cut the letters of pages into a folder of crops, or into a project.
 
-Each photograph needs an ALTO, PAGE or plain text file. A folder of pages is a document, and a table
-beside the folders gives hands and dates. Harvesting into the same folder keeps your corrections.
+A photograph may have an ALTO, PAGE or plain text file. A folder of pages is a document, and a table
+beside the folders gives hands and dates. Harvesting to the same place again keeps your corrections,
+and goes on from where a broken run stopped.
 """
 
-import argparse
-from collections import Counter, defaultdict
-from pathlib import Path
+from __future__ import annotations
 
-from tdcore.commands.console import print_table, progress_bar, warn
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tdcore.commands.console import print_table, progress_bar, warn, warn_skipped
+from tdcore.commands.pages import add_page_arguments, given_pages, given_project
 from tdcore.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tdcore.folios.io.discovery import Discovery
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's arguments."""
-    parser.add_argument(
-        "pages", metavar="PAGES", nargs="+", type=Path, help="images, XML files, folders or zips"
-    )
+    add_page_arguments(parser)
     parser.add_argument(
         "-o",
         "--output",
         metavar="FOLDER",
         type=Path,
         required=True,
-        help="where to write the crops and letters.csv",
+        help="where to write the crops and letters.csv; or a project, NAME.tdproject",
     )
+
+
+def _into_folder(found: Discovery, folder: Path) -> tuple[pd.DataFrame, str]:
+    import pandas as pd
+
+    from tdcore.corpus.io.describing import TABLE
+    from tdcore.folios.io.harvest_folder import harvest_folder
+
+    with progress_bar() as progress:
+        written = harvest_folder(found, folder, progress, warn_skipped)
+    if not written.counts:
+        raise InputError("No page could be harvested.")
+    rows = [{"document": n, **found.documents.get(n, {}), **c} for n, c in written.counts.items()]
+    kept = f", keeping {written.corrections:,} of your corrections" if written.corrections else ""
+    return pd.DataFrame(rows), f"Wrote {folder / TABLE}{kept}."
+
+
+def _into_project(found: Discovery, path: Path) -> tuple[pd.DataFrame, str]:
+    from tdcore.project.collecting import add_pages
+    from tdcore.project.documents import list_documents
+    from tdcore.project.file import opened_or_new
+
+    with opened_or_new(path) as project, progress_bar() as progress:
+        collected = add_pages(project, found, progress)
+    for skipped in collected.skipped[len(found.skipped) :]:
+        warn_skipped(skipped)
+    present = f" Pages that it had already: {collected.present:,}." if collected.present else ""
+    return list_documents(project), f"Added {collected.letters:,} letters to {path}.{present}"
 
 
 def run(args: argparse.Namespace) -> None:
     """Harvest the pages, and print what came of each document."""
-    import pandas as pd
+    from tdcore.project.export import export_folder
+    from tdcore.project.file import SUFFIX, Project
 
-    from tdcore.corpus.io.describing import TABLE
-    from tdcore.folios.harvest import harvest
-    from tdcore.folios.io.discovery import discover_pages
-    from tdcore.folios.io.harvest_folder import open_harvest_folder
-
-    found = discover_pages(args.pages)
-    for skipped in found.skipped:
-        warn(f"Skipped {skipped.file}: {skipped.reason}")
-    if not found.pages:
-        raise InputError("No photograph of a page was found.")
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    with open_harvest_folder(args.output) as folder, progress_bar() as progress:
-        for result in harvest(found.pages, progress):
-            for skipped in result.skipped:
-                warn(f"Skipped {skipped.file}: {skipped.reason}")
-            if result.cuts:
-                rows = folder.add(result.page, result.cuts, found.described[result.page.title])
-                doubtful = sum(row.get("status") == "doubtful" for row in rows)
-                counts[result.page.document].update(pages=1, letters=len(rows), doubtful=doubtful)
-    if not counts:
-        raise InputError("No page could be harvested.")
-    summary = [{"document": name, **found.documents[name], **counts[name]} for name in counts]
-    columns = ["document", "hand", "date", "pages", "letters", "doubtful"]
-    print_table(pd.DataFrame(summary, columns=columns).dropna(axis="columns", how="all").fillna(""))
-    kept = f", keeping {folder.corrections:,} of your corrections" if folder.corrections else ""
-    warn(f"Wrote {args.output / TABLE}{kept}.")
+    output = args.output.expanduser()
+    to_project = output.suffix.lower() == SUFFIX
+    if source := given_project(args):
+        if to_project:
+            raise InputError(f"{source.name} is a project already. Give a folder for its letters.")
+        with progress_bar() as progress:
+            export_folder(Project(source), output, progress)
+        warn(f"Wrote the letters of {source.name} to {output}.")
+        return
+    table, words = (_into_project if to_project else _into_folder)(given_pages(args), output)
+    table = table.filter(["document", "hand", "date", "pages", "letters", "doubtful"]).fillna("")
+    print_table(table.loc[:, (table != "").any()])
+    warn(words)

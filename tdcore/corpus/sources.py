@@ -51,7 +51,7 @@ def _read(
             f"The data sets are {', '.join(DATASETS)}."
         )
     if is_project(path):
-        return Project(path).corpus(everything=True, progress=progress)
+        return Project(path).corpus(everything=True, progress=progress, documents=documents)
     if path.is_file() and is_table(path.name):
         raise InputError(f"{path.name} is a table. Give the folder that holds it and its images.")
     return read_corpus(path, progress, encoding=encoding)

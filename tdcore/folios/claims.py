@@ -1,27 +1,57 @@
-"""Which cuts of a new harvest are letters that the user has already seen to."""
+"""Keeping the user's corrections when a page is cut again, in a project or in a folder."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tdcore.arrays import Floats
-from tdcore.folios.layout import Cut
+from tdcore.arrays import Bools, Floats
+from tdcore.folios.layout import Box, Cut
+
+Row = Mapping[str, Any]
+
+OF_THE_CUT = ("letter", "status", *Box._fields)
+"""A letter that differs in one of these from how it was cut has been corrected, and stays."""
 
 _SAME_PLACE = 0.5  # the overlap at which two boxes are on one letter, whatever their labels
 _SAME_LETTER = 0.2  # the overlap that suffices when the labels agree
 
 
-class Claim(NamedTuple):
-    """A letter that was drawn, corrected or deleted, and its box (x, y, width, height).
+class Earlier(NamedTuple):
+    """A letter as it `was` cut (None if it was drawn), and as it is `now` (None if deleted).
 
-    The place that a letter was moved from is not `held`, and stays free for any other letter.
+    It is `touched` if it was corrected in some way that its row does not show.
     """
 
-    letter: str
-    box: Sequence[float]
-    held: bool
+    was: Row | None
+    now: Row | None
+    touched: bool = False
+
+    @property
+    def corrected(self) -> bool:
+        """Whether the user has seen to the letter itself, and not only to what is said of it."""
+        was, now = self.was, self.now
+        return not was or not now or self.touched or any(was.get(k) != now.get(k) for k in OF_THE_CUT)
+
+    @property
+    def edits(self) -> dict[str, Any]:
+        """The cells that the user has changed or added."""
+        was, now = self.was or {}, self.now or {}
+        return {k: now.get(k, "") for k in {*was, *now} if now.get(k, "") != was.get(k, "")}
+
+
+def cut_fields(cut: Cut) -> dict[str, Any]:
+    """A cut as a row of a table."""
+    return {
+        "letter": cut.letter,
+        **dict(zip(Box._fields, map(int, cut.box), strict=True)),
+        "confidence": round(float(cut.confidence), 3),
+        "status": "doubtful" if cut.doubtful else "accepted",
+        "line": int(cut.line),
+        "position": int(cut.position),
+        **{name: getattr(cut, name) for name in ("marks", "layer", "labelled_by")},
+    }
 
 
 def overlaps(boxes: ArrayLike, others: ArrayLike) -> Floats:
@@ -35,18 +65,42 @@ def overlaps(boxes: ArrayLike, others: ArrayLike) -> Floats:
     return shared / np.maximum(a[..., 2] * a[..., 3] + b[..., 2] * b[..., 3] - shared, 1)
 
 
-def unclaimed(cuts: Sequence[Cut], claims: Sequence[Claim]) -> list[Cut]:
-    """The cuts that no claim stands for."""
-    if not claims or not cuts:
-        return list(cuts)
-    letters, boxes, held = map(np.array, zip(*claims, strict=True))
-    overlap = overlaps([cut.box for cut in cuts], boxes)
-    alike = np.array([cut.letter for cut in cuts])[:, None] == letters
-    claimed = (held & (overlap > _SAME_PLACE)) | (alike & (overlap > _SAME_LETTER))
-    return [cut for cut, lost in zip(cuts, claimed.any(axis=1), strict=True) if not lost]
+def _box(row: Row) -> list[float]:
+    try:
+        return [float(str(row[side]).replace(",", ".")) for side in Box._fields]
+    except (KeyError, ValueError):
+        return [0, 0, 0, 0]
 
 
-def predecessors(cuts: Sequence[Cut], boxes: ArrayLike) -> list[int | None]:
-    """For each cut, which of some earlier boxes it takes the place of, if any."""
-    overlap = overlaps([cut.box for cut in cuts], boxes)
-    return [int(row.argmax()) if row.max(initial=0) > _SAME_LETTER else None for row in overlap]
+def _claimed(cuts: Sequence[Row], standing: Sequence[Earlier]) -> Bools:
+    """Which cuts are letters that stand. A place that one was moved from is free for any other."""
+    held = [each.now or each.was or {} for each in standing]
+    rows = held + [each.was for each in standing if each.was and each.now]
+    overlap = overlaps(list(map(_box, cuts)), list(map(_box, rows)))
+    labels, known = (np.array([row.get("letter", "") for row in each], str) for each in (cuts, rows))
+    alike = (labels[:, None] == known) & (overlap > _SAME_LETTER)
+    return np.asarray(alike.any(axis=1) | (overlap[:, : len(held)] > _SAME_PLACE).any(axis=1))
+
+
+def reconcile(
+    cuts: Sequence[Row], earlier: Sequence[Earlier]
+) -> tuple[list[int], dict[int, dict[str, Any]]]:
+    """Which of a page's earlier letters give way to a new cutting, and which cuts are then added.
+
+    Each of those cuts comes with the edits of the letter that it replaces, such as another hand,
+    or else with those made to the whole page. A corrected letter never gives way, and neither does
+    one cut from a typed text to a cutting that was only read.
+    """
+    read = all(cut.get("labelled_by") for cut in cuts)
+    stands = [e.corrected or (read and not (e.was or {}).get("labelled_by")) for e in earlier]
+    replaced = [index for index, stays in enumerate(stands) if not stays]
+    claimed = _claimed(cuts, [each for each, stays in zip(earlier, stands, strict=True) if stays])
+    fresh = np.flatnonzero(~claimed).tolist()
+    edits = [earlier[index].edits for index in replaced]
+    if not any(edits):
+        return replaced, {index: {} for index in fresh}
+    everywhere = dict(set.intersection(*(set(each.items()) for each in edits)))
+    places = [_box(earlier[index].was or {}) for index in replaced]
+    overlap = overlaps([_box(cuts[index]) for index in fresh], places)
+    carried = [edits[row.argmax()] if row.max() > _SAME_LETTER else everywhere for row in overlap]
+    return replaced, dict(zip(fresh, carried, strict=True))

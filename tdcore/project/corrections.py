@@ -1,14 +1,18 @@
 """What a person does to a project's letters. Each function is one change that can be undone."""
 
+import json
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from tdcore.corpus.dates import Years
 from tdcore.corpus.io.tables import clean_text
 from tdcore.errors import InputError
+from tdcore.project.documents import move_letters
 from tdcore.project.file import Project
-from tdcore.project.letters import describe_document, update_letters
+from tdcore.project.letters import update_letters
+from tdcore.project.loading import rows_where
+from tdcore.project.pictures import Originals, fingerprint, packed_form
+from tdcore.project.rows import insert, select
 
 _SETTLED = {"status": "accepted", "doubt": "", "reviewed": True}
 _REFUSED = "one form: "
@@ -50,38 +54,27 @@ def exclude(project: Project, files: Sequence[str]) -> None:
 def invert(project: Project, files: Sequence[str]) -> None:
     """Swap ink and ground, for a negative that was taken for a positive or the other way round."""
     with project.change(f"Invert {_count(files)}") as db:
-        query = "UPDATE letters SET negative = NOT negative WHERE file = ?"
-        db.executemany(query, ((str(file),) for file in files))
+        originals, named = Originals(), "l.file IN (SELECT value FROM json_each(?))"
+        for letter in rows_where(db, named, json.dumps([*map(str, files)])).to_dict("records"):
+            letter["negative"] = not letter["negative"]
+            form = originals.form(db, letter)
+            query = "SELECT preview, mask, light_ink FROM pictures WHERE id = ?"
+            (kept,) = select(db, query, letter["picture"])
+            picture = insert(db, "pictures", kept | packed_form(form, compact=not letter["crop"]))
+            looks = {"picture": picture, "fingerprint": fingerprint(form.image)}
+            update_letters(db, [letter["file"]], negative=letter["negative"], **looks)
 
 
 def assign(project: Project, files: Sequence[str], document: str = "", hand: str = "") -> None:
     """Move letters to a document, a hand or both. They take on the date of a known document."""
-    fields = {name: clean_text(text) for name, text in (("document", document), ("hand", hand))}
-    given: dict[str, object] = {name: text for name, text in fields.items() if text}
-    if not given:
+    document, hand = clean_text(document), clean_text(hand)
+    if not (document or hand):
         raise InputError("Type a document or a hand first.")
-    with project.change(f"Give {_count(files)} to {' and '.join(map(str, given.values()))}") as db:
-        columns = ("hand", "script", "region", "date", "date_from", "date_to")
-        query = "SELECT DISTINCT hand, script, region, date, date_from, date_to FROM letters "
-        known = db.execute(query + "WHERE document = ?", (given.get("document"),)).fetchall()
-        update_letters(
-            db,
-            files,
-            **(dict(zip(columns, known[0], strict=True)) if len(known) == 1 else {}) | given,
-        )
-
-
-def edit_document(
-    project: Project,
-    document: str,
-    hand: str | None = None,
-    date: str | None = None,
-    script: str | None = None,
-    years: Years | None = None,
-) -> None:
-    """Set a document's hand, date or script. `years` corrects the interval read from `date`."""
-    with project.change(f"Describe {document or 'the letters with no document'}") as db:
-        describe_document(db, document, hand, date, script, years)
+    with project.change(f"Give {_count(files)} to {' and '.join(filter(None, (document, hand)))}") as db:
+        if document:
+            move_letters(db, files, document)
+        if hand:
+            update_letters(db, files, hand=hand)
 
 
 def apply_reading(project: Project, reading: pd.DataFrame) -> tuple[int, int]:
@@ -102,6 +95,7 @@ def apply_reading(project: Project, reading: pd.DataFrame) -> tuple[int, int]:
                 status="doubtful" if reason else "accepted",
                 doubt=reason,
                 reviewed=False,
+                position=None,
             )
     waiting = int(reading["rejected"].sum())
     return len(reading) - waiting, waiting

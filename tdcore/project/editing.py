@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from tdcore.arrays import Pixels
 from tdcore.folios.cutting.crops import crop_box, on_page
 from tdcore.folios.layout import Box, Points
 from tdcore.folios.lines import mending
-from tdcore.folios.lines.writing import is_negative
+from tdcore.imaging.polarity import is_negative
 from tdcore.folios.spotting.search import Place, find_more
 from tdcore.imaging.decode import decode_image
 from tdcore.progress import Progress, silent
@@ -23,31 +25,49 @@ from tdcore.project.letters import (
     replace_crop,
     update_letters,
 )
-from tdcore.project.stored_cuts import free_name
-from tdcore.project.stored_pages import load_page, page_description, read_page, update_page
+from tdcore.project.rows import free_name, insert
+from tdcore.project.stored_cuts import taken_names
+from tdcore.project.stored_pages import (
+    TITLES,
+    line_at,
+    load_page,
+    page_row,
+    read_lines,
+    read_page,
+    update_page,
+)
 
 _CONFIRMED: dict[str, Any] = {"status": "accepted", "reviewed": True, "doubt": ""}
 
 
+def _placed(db: sqlite3.Connection, place: Place) -> dict[str, Any]:
+    """The columns of a letter that the user has put in this place. It is of the line it lies on."""
+    page, box = page_row(db, place.page), place.box
+    lines = read_lines(db, page["id"])
+    line = line_at(lines, (box.x + box.width / 2, box.y + box.height / 2))
+    of_line = {"layer": lines[line - 1].layer, "turns": lines[line - 1].turns} if line else {}
+    sides = dict(zip(Box._fields, map(int, box), strict=True))
+    return {"page": page["id"], "line": line, "confidence": 1.0, "turns": 0, **sides, **of_line, **_CONFIRMED}
+
+
 def _new_letter(
-    db: sqlite3.Connection, place: Place, file: str, letter: str, crops: tuple[Pixels, Pixels]
+    db: sqlite3.Connection, place: Place, file: str, letter: str, crop: Pixels
 ) -> NewLetter:
-    fields = {"file": file, "letter": letter, "page": place.page, "confidence": 1.0, **_CONFIRMED}
-    return NewLetter({**page_description(db, place.page), **place.box._asdict(), **fields}, *crops)
+    fields = {"file": file, "letter": letter, "document": page_row(db, place.page)["document"]}
+    fields |= _placed(db, place)
+    return NewLetter(fields, np.ascontiguousarray(np.rot90(crop, fields["turns"])))
 
 
 def save_box(project: Project, title: str, pixels: Pixels, file: str, box: Box) -> None:
     """Move the letter `file` to a box on its page, or start a new letter of that name there."""
-    box = on_page(box, pixels.shape)
-    crops = crop_box(pixels, box, is_negative(pixels))
+    place = Place(title, on_page(box, pixels.shape))
+    crop = crop_box(pixels, place.box, is_negative(pixels))[0]
     with project.change("Draw a box") as db:
-        read_page(db, title)
+        letter = _new_letter(db, place, file, "", crop)
         if db.execute("SELECT 1 FROM letters WHERE file = ?", (file,)).fetchone():
-            replace_crop(
-                db, file, crops[0], crops[1], **box._asdict(), confidence=1.0, **_CONFIRMED
-            )
+            replace_crop(db, file, letter.crop, **_placed(db, place))
         else:
-            insert_letters(db, [_new_letter(db, Place(title, box), file, "", crops)])
+            insert_letters(db, [letter])
 
 
 def confirm_letter(project: Project, file: str, letter: str | None = None) -> None:
@@ -89,11 +109,10 @@ def save_column(project: Project, title: str, pixels: Pixels, column: Box) -> No
 
 def _places(db: sqlite3.Connection, rows: str, letter: str) -> list[Place]:
     found = db.execute(
-        f"SELECT page, x, y, width, height FROM {rows} "
-        "AND x IS NOT NULL AND page IN (SELECT title FROM pages)",
-        {"letter": letter},
+        f"SELECT page, x, y, width, height FROM {rows} AND page IS NOT NULL", {"letter": letter}
     )
-    return [Place(page, Box(*map(int, box))) for page, *box in found]
+    titles = dict(db.execute(f"SELECT id, title FROM ({TITLES})"))
+    return [Place(titles[page], Box(*map(int, box))) for page, *box in found]
 
 
 def _photograph(project: Project, title: str) -> Pixels:
@@ -123,17 +142,16 @@ def judge_proposals(
     project: Project, letter: str, accepted: Sequence[Place], refused: Sequence[Place]
 ) -> None:
     """Keep the accepted places as letters, and remember the refused ones for the next search."""
-    crops: dict[Place, tuple[Pixels, Pixels]] = {}
+    crops: dict[Place, Pixels] = {}
     for title in dict.fromkeys(place.page for place in accepted):
         pixels = _photograph(project, title)
         negative = is_negative(pixels)
-        crops |= {p: crop_box(pixels, p.box, negative) for p in accepted if p.page == title}
+        crops |= {p: crop_box(pixels, p.box, negative)[0] for p in accepted if p.page == title}
     with project.change(f"Accept {len(accepted)} and refuse {len(refused)} of “{letter}”") as db:
-        taken = {file for (file,) in db.execute("SELECT file FROM letters")}
-        for place, pictures in crops.items():
-            file = free_name(f"{place.page}#{place.box.x},{place.box.y}", taken)
-            insert_letters(db, [_new_letter(db, place, file, letter, pictures)])
-        db.executemany(
-            "INSERT INTO refusals VALUES (?, ?, ?, ?, ?, ?)",
-            [(place.page, letter, *place.box) for place in refused],
-        )
+        for place, crop in crops.items():
+            name = f"{place.page}#{place.box.x},{place.box.y}"
+            file = free_name(name, taken_names(db, place.page))
+            insert_letters(db, [_new_letter(db, place, file, letter, crop)])
+        for page, box in refused:
+            sides = dict(zip(Box._fields, map(int, box), strict=True))
+            insert(db, "refusals", {"page": page_row(db, page)["id"], "letter": letter, **sides})

@@ -1,11 +1,12 @@
 """A project as plain files: the original crops and one table, which import as the same corpus."""
 
-import io
 import posixpath
-import tempfile
+import shutil
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 
@@ -17,17 +18,21 @@ from tdcore.corpus.io.files import safe_name
 from tdcore.corpus.io.tables import IMAGE_NAME, csv_bytes
 from tdcore.errors import InputError
 from tdcore.imaging.decode import decode_image, encode_png
+from tdcore.progress import Progress, silent
 from tdcore.project.file import Project
-from tdcore.project.letters import picture_reader, read_letters
+from tdcore.project.pictures import Originals
 
 _COLUMNS = (
     *DESCRIPTIVE_COLUMNS,
     *("region", "date_from", "date_to", "part", "x", "y", "width", "height", "confidence"),
     *("status", "labelled_by", "negative", "untouched"),
+    *("line", "position", "marks", "layer", "rights", "credit", "source"),
 )
+_BATCH = 500
+_DRAFT, _REVISION = ".unfinished export", ".revision"
 
 
-class _Namer:
+class PortablePaths:
     """Paths that any system can hold, and that stay apart where `a` and `A` are one name."""
 
     def __init__(self) -> None:
@@ -50,11 +55,12 @@ class _Namer:
             self.folders[given] = self._free(self._folder(above), name)
         return self.folders[given]
 
-    def __call__(self, file: str) -> str:
+    def __call__(self, file: str, suffix: str = "") -> str:
+        """A free path for a file. It keeps an image's extension, unless another is given."""
         above, _, name = "/".join(file.split("/")[-20:]).rpartition("/")
         found = IMAGE_NAME.search(name)
         return self._free(
-            self._folder(above), IMAGE_NAME.sub("", name), found[0] if found else ".png"
+            self._folder(above), IMAGE_NAME.sub("", name), suffix or (found[0] if found else ".png")
         )
 
 
@@ -66,6 +72,7 @@ def _table(letters: pd.DataFrame) -> pd.DataFrame:
     corrected = (years.fillna(0) != as_read.astype("Int64").fillna(0)).any(axis=1)
     table = letters.assign(
         **years.where(corrected, axis=0),
+        **letters[["line", "position"]].astype("Int64"),
         negative=letters["negative"].map({True: "yes", False: "no"}),
     )[list(_COLUMNS)].rename(columns={"part": "split"})
     used = (table.notna() & (table != "")).any()
@@ -80,46 +87,82 @@ def _as_file(picture: Pixels | bytes, file: str) -> bytes:
     return encode_png(decode_image(picture)) if was_cut else picture
 
 
-def exported_files(project: Project) -> Iterator[tuple[str, bytes]]:
-    """Each file's path and bytes. The table keeps doubtful and excluded letters, marked as such."""
-    name = _Namer()
-    with project.reading() as db:
-        letters = read_letters(db)
-        credit = db.execute("SELECT value FROM settings WHERE name = 'credit'").fetchone()
+def exported_names(letters: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The paths of the letters' crops in an export, and of any untouched crops."""
+    name = PortablePaths()
     files = [name(file) for file in letters["file"]]
-    pairs = zip(files, letters["untouched"], strict=True)
-    untouched = [name(f"untouched/{file}") if digest else "" for file, digest in pairs]
-    yield TABLE, csv_bytes(_table(letters.assign(file=files, untouched=untouched)))
-    if credit:
-        yield CREDIT_FILE, f"{credit[0]}\n".encode()
-    with project.reading() as db:
-        read = picture_reader(db)
-        for paths, stored in ((files, letters["crop"]), (untouched, letters["untouched"])):
-            for file, path, picture in zip(letters["file"], paths, stored, strict=True):
-                if picture:
-                    yield path, _as_file(read(picture), file)
+    pairs = zip(files, letters["untouched"] + letters["photograph"], strict=True)
+    return files, [name(f"untouched/{file}") if known else "" for file, known in pairs]
 
 
-def export_folder(project: Project, folder: Path) -> None:
-    """Write the export to a new or empty folder: whole, or not at all."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists and is not an empty folder. Choose another name.")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=folder) as draft:
-        for name, data in exported_files(project):
-            Path(draft, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(draft, name).write_bytes(data)
-        for path in list(Path(draft).iterdir()):
-            path.rename(folder / path.name)
+def exported_files(
+    project: Project, progress: Progress = silent, skip: Callable[[str], bool] = lambda path: False
+) -> Iterator[tuple[str, bytes]]:
+    """Each file's path and bytes. The table keeps doubtful and excluded letters, marked as such."""
+    letters, credit, originals = project.letters(), project.settings().get("credit"), Originals()
+    files, untouched = exported_names(letters)
+    if not skip(TABLE):
+        yield TABLE, csv_bytes(_table(letters.assign(file=files, untouched=untouched)))
+    if credit and not skip(CREDIT_FILE):
+        yield CREDIT_FILE, f"{credit}\n".encode()
+    # Page by page, so that each photograph is decoded once.
+    letters = letters.assign(path=files, whole=untouched).sort_values("photograph", kind="stable")
+    for start in range(0, len(letters), _BATCH):
+        progress(start / len(letters), f"Writing letter {start + 1:,} of {len(letters):,}")
+        with project.reading() as db:
+            batch = [
+                (letter[column], _as_file(picture, letter["file"]))
+                for letter in letters.iloc[start : start + _BATCH].to_dict("records")
+                for column, read in (("path", originals.crop), ("whole", originals.untouched))
+                if letter[column]
+                and not skip(letter[column])
+                and (picture := read(db, letter)) is not None
+            ]
+        yield from batch
 
 
-def export_zip(project: Project) -> bytes:
-    """The exported folder as a zip."""
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
+def export_folder(project: Project, folder: Path, progress: Progress = silent) -> None:
+    """Write the crops and their table with `write_folder`."""
+    write_folder(project, folder, partial(exported_files, project, progress))
+
+
+def write_folder(
+    project: Project,
+    folder: Path,
+    files: Callable[[Callable[[str], bool]], Iterable[tuple[str, bytes]]],
+) -> None:
+    """Write an export to a new or empty folder. After a break, the same call goes on with it.
+
+    `files` gives paths and bytes, and is told how to ask whether a path is written already.
+    The files gather in a hidden folder, so an unfinished export is never taken for a corpus.
+    """
+    draft, revision = folder / _DRAFT, project.revision.encode()
+    resumed = (draft / _REVISION).is_file() and (draft / _REVISION).read_bytes() == revision
+    if not resumed:
+        if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - {draft}):
+            raise InputError(f"{folder} exists and is not an empty folder. Choose another name.")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
+        (draft / _REVISION).write_bytes(revision)
+
+    def is_written(name: str) -> bool:
+        return resumed and ((draft / name).exists() or (folder / name).exists())
+
+    for name, data in files(is_written):
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        (draft / ".part").write_bytes(data)
+        (draft / ".part").replace(draft / name)
+    # The table goes first: without it, the names of folders would be read as letters.
+    for path in sorted(draft.glob("[!.]*"), key=lambda path: path.name != TABLE):
+        path.rename(folder / path.name)
+    shutil.rmtree(draft)
+
+
+def export_zip(project: Project, file: Path | IO[bytes]) -> None:
+    """Write the exported folder as a zip."""
+    with zipfile.ZipFile(file, "w") as archive:
         for path, data in exported_files(project):
             archive.writestr(path, data)
-    return stream.getvalue()
 
 
 def template(letters: pd.DataFrame | None = None) -> pd.DataFrame:

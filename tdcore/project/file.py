@@ -1,54 +1,45 @@
-"""The project file: crops, descriptions, corrections and models in one SQLite database.
+"""The project file: manuscripts, their letters, corrections and models in one SQLite database.
 
 Each change is one transaction and can be undone. No connection outlives a call, so any number of
 tabs, threads and programs may hold the same project.
 """
 
+import os
 import sqlite3
 import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from shutil import copyfile
 from typing import Self
 from urllib.parse import quote
 
-import numpy as np
 import pandas as pd
 
-from tdcore.arrays import Pixels
-from tdcore.corpus.io.reader import MEASURES, decode_crop
 from tdcore.corpus.io.tables import clean_text
-from tdcore.corpus.letters import Corpus, make_table
+from tdcore.corpus.letters import MAIN_TEXT, Corpus
 from tdcore.errors import InputError
+from tdcore.limits import MAX_ROWS
+from tdcore.paths import cache_folder
 from tdcore.progress import Progress, silent
 from tdcore.project import history as project_history
-from tdcore.project.forms import cache_forms, earlier_forms, make_forms, missing_crops, read_forms
+from tdcore.project import schema
 from tdcore.project.history import Change
-from tdcore.project.letters import (
-    LetterRows,
-    current_rows,
-    drop_unused_contents,
-    read_content,
-    read_letters,
-    store_content,
-)
+from tdcore.project.loading import Selection, load_corpus, read_letters
+from tdcore.project.migration import earlier_layout, upgrade
 from tdcore.project.models import StoredModel, trainable, training_digest
-from tdcore.project.schema import APPLICATION_ID, MIGRATIONS, expected_layout, layout, migrate
+from tdcore.project.pictures import content_digest, drop_unused, read_content, store_content
 
 SUFFIX = ".tdproject"
 
 _SQLITE_MARK = b"SQLite format 3\0"
 _WAIT_SECONDS = 120
+_CHECKED_WHOLE = 64 * 1024**2  # a larger file is checked whole only when it is brought in
 _UNSAVED = "The change was not saved; all that was saved before is intact."
 
 _sound: dict[Path, tuple[int, int]] = {}
 """The size and time of each file when it was last checked, or last written by this program."""
-
-
-def training_letters(corpus: Corpus) -> Corpus:
-    """The letters that a stored model learns from."""
-    return corpus.take(trainable(corpus))
 
 
 def is_project(path: Path) -> bool:
@@ -85,27 +76,40 @@ class Project:
         if not self.path.is_file():
             raise InputError(f"There is no project file “{self.path.name}”.")
         if _sound.get(self.path) != self._stamp():
-            self._check()
+            if self._checked_version(self._stamp()[0] < _CHECKED_WHOLE) < schema.VERSION:
+                self._upgrade()
+            _sound[self.path] = self._stamp()
 
     @classmethod
     def create(cls, path: Path | str) -> Self:
         """Start an empty project. An existing file is never replaced."""
         with closing(sqlite3.connect(":memory:")) as db:
             db.execute("PRAGMA page_size = 32768")
-            migrate(db)
+            schema.create(db, schema.SINCE_VERSION_1 + schema.SINCE_VERSION_3)
             db.commit()
             return cls.from_bytes(db.serialize(), path)
 
     @classmethod
     def from_bytes(cls, data: bytes, path: Path | str) -> Self:
         """Save a downloaded project under a new name: whole and checked, or not at all."""
-        target = Path(path)
+        return cls._saved(lambda draft: draft.write_bytes(data), Path(path))
+
+    @classmethod
+    def from_file(cls, source: Path, path: Path | str) -> Self:
+        """As `from_bytes`, for a project of any size."""
+        if not source.is_file():
+            raise InputError(f"There is no project file “{source}”.")
+        return cls._saved(partial(copyfile, source), Path(path))
+
+    @classmethod
+    def _saved(cls, write: Callable[[Path], object], target: Path) -> Self:
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as folder:
                 draft = Path(folder, target.name)
-                draft.write_bytes(data)
-                _sound.pop(cls(draft).path)
+                write(draft)
+                cls(draft)._checked_version(whole=True)
+                del _sound[draft.resolve()]
                 target.touch(exist_ok=False)
                 draft.replace(target)
         except FileExistsError as error:
@@ -118,23 +122,38 @@ class Project:
         status = self.path.stat()
         return status.st_size, status.st_mtime_ns
 
-    def _check(self) -> None:
+    def _checked_version(self, whole: bool) -> int:
         with self.reading() as db:
-            if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            if db.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID:
                 raise InputError(f"{self.path.name} is not a Tangent Scriptorium project.")
-            version = db.execute("PRAGMA user_version").fetchone()[0]
-            if version > len(MIGRATIONS):
+            version: int = db.execute("PRAGMA user_version").fetchone()[0]
+            if version > schema.VERSION:
                 raise InputError(
                     f"{self.path.name} was saved by a newer version of Tangent Scriptorium. "
                     "Update the program to open it. The file has been left as it is."
                 )
-            sound = db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
-            if not sound or version < 1 or layout(db) != expected_layout(version):
+            current = version == schema.VERSION
+            expected = schema.expected_layout() if current else earlier_layout(version)
+            sound = (current and not whole) or db.execute("PRAGMA quick_check(1)").fetchone() == (
+                "ok",
+            )
+            if not sound or schema.layout(db) != expected:
                 raise sqlite3.DatabaseError("its tables are not as they were saved")
-        if version < len(MIGRATIONS):
-            with self._writing() as db:
-                migrate(db)
-        _sound[self.path] = self._stamp()
+        return version
+
+    def _upgrade(self) -> None:
+        if not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)):
+            # It is read from an upgraded copy, which takes no changes either.
+            name = content_digest(repr((self.path, self._stamp())).encode())
+            copy = cache_folder() / "upgraded" / name / self.path.name
+            self.path = (
+                Project(copy) if copy.exists() else Project.from_file(self.path, copy)
+            ).path
+            self.path.chmod(0o400)
+            return
+        with self.writing() as db:
+            if db.execute("PRAGMA user_version").fetchone()[0] < schema.VERSION:
+                upgrade(db)
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
@@ -162,9 +181,9 @@ class Project:
             yield db
 
     @contextmanager
-    def _writing(self, cascade: bool = True) -> Iterator[sqlite3.Connection]:
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction outside the history, for what can be worked out again."""
         with self._connected() as db:
-            db.execute(f"PRAGMA foreign_keys = {int(cascade)}")
             # Without this, rows that INSERT OR REPLACE pushes out would escape the undo log.
             db.execute("PRAGMA recursive_triggers = ON")
             # Readers are shut out only once a change outgrows this cache.
@@ -180,13 +199,24 @@ class Project:
             if was_sound:
                 _sound[self.path] = self._stamp()
 
-    @contextmanager
-    def change(self, words: str) -> Iterator[sqlite3.Connection]:
+    def change(self, words: str) -> AbstractContextManager[sqlite3.Connection]:
         """A transaction over any tables, saved whole or not at all, and undone as one step."""
-        with self._writing() as db:
-            change = project_history.begin(db, words)
-            yield db
-            project_history.finish(db, change)
+        return self.long_change(words)()
+
+    def long_change(self, words: str) -> Callable[[], AbstractContextManager[sqlite3.Connection]]:
+        """Opens transactions that are each saved at once, and are undone together."""
+        change = None
+
+        @contextmanager
+        def transaction() -> Iterator[sqlite3.Connection]:
+            nonlocal change
+            with self.writing() as db:
+                schema.keep_tallies(db)
+                change = project_history.begin(db, words, change)
+                yield db
+                project_history.finish(db, change)
+
+        return transaction
 
     @property
     def revision(self) -> str:
@@ -208,7 +238,8 @@ class Project:
         return self._reverse(undone=True, expected=expected)
 
     def _reverse(self, undone: bool, expected: int | None) -> Change | None:
-        with self._writing(cascade=False) as db:
+        with self.writing() as db:
+            schema.keep_tallies(db)
             changes = [each for each in project_history.read_changes(db) if each.undone == undone]
             change = changes[0 if undone else -1] if changes else None
             if expected is not None and (change is None or change.id != expected):
@@ -224,14 +255,21 @@ class Project:
             db.execute("PRAGMA locking_mode = EXCLUSIVE")
             db.execute("BEGIN IMMEDIATE")
             project_history.forget(db)
-            drop_unused_contents(db)
+            drop_unused(db)
             db.commit()
             db.execute("VACUUM")
 
-    def letters(self, page: str | None = None) -> pd.DataFrame:
-        """The rows of all letters, or of one page's, whatever their status. No pictures."""
+    def letters(
+        self, page: str | None = None, documents: Collection[str] | None = None
+    ) -> pd.DataFrame:
+        """The rows of all letters, or of a page by its title, or of documents. No pictures."""
         with self.reading() as db:
-            return read_letters(db, page)
+            return read_letters(db, Selection(documents, None if page is None else [page]))
+
+    def letter_count(self) -> int:
+        """How many letters there are, whatever their status."""
+        with self.reading() as db:
+            return int(db.execute("SELECT total(letters) FROM tallies").fetchone()[0])
 
     def settings(self) -> dict[str, str]:
         """Named values, such as the `credit` for letters that were copied in."""
@@ -239,40 +277,24 @@ class Project:
             return dict(db.execute("SELECT name, value FROM settings"))
 
     def corpus(
-        self, everything: bool = False, progress: Progress = silent, earlier: Corpus | None = None
+        self,
+        everything: bool = False,
+        progress: Progress = silent,
+        earlier: Corpus | None = None,
+        *,
+        documents: Collection[str] | None = None,
+        pages: Collection[str] | None = None,
+        layers: Collection[str] = MAIN_TEXT,
+        most: int = MAX_ROWS,
     ) -> Corpus:
-        """The accepted letters; with `everything`, the doubtful and excluded ones too.
+        """The accepted letters in these layers; with `everything`, those of any status or layer.
 
-        An `earlier` result lends its rows and images, so that reading after a correction is quick.
+        Only the `documents` or `pages` (by title) that are named are read. Past `most` letters, the
+        largest documents are sampled evenly. An `earlier` result lends its rows and images, so
+        that reading after a correction is quick.
         """
-        lender = None if earlier is None else earlier.read_crop
-        with self.reading() as db:
-            rows = current_rows(db, lender.rows if isinstance(lender, _StoredCrops) else None)
-            letters = rows.frame
-            if not everything:
-                letters = letters[letters["status"] == "accepted"]
-            forms = earlier_forms(earlier, letters) or read_forms(db, letters)
-            crops = missing_crops(db, forms)
-        files = letters["file"].tolist()
-        made, skipped = make_forms(crops, forms, files, progress)
-        if made:
-            # A project on a read-only disk still opens, only more slowly.
-            with suppress(InputError), self._writing() as db:
-                cache_forms(db, made)
-        keys = zip(letters["crop"].tolist(), letters["negative"].tolist(), strict=True)
-        settings = self.settings()
-        corpus = Corpus(
-            self.name,
-            make_table(letters.assign(**dict(zip(MEASURES, forms.measures.T, strict=True)))),
-            forms.images,
-            _StoredCrops(self, dict(zip(files, keys, strict=True)), rows),
-            credit=settings.get("credit", ""),
-            simulated="simulated" in settings,
-            skipped=tuple(skipped),
-        )
-        if earlier is not None and corpus.images is earlier.images:
-            vars(corpus)["fingerprints"] = earlier.fingerprints  # fills the cached property
-        return corpus.take(~np.isnan(forms.measures[:, 0]))
+        selection = Selection(documents, pages, None if everything else layers, most)
+        return load_corpus(self, selection, progress, earlier)
 
     def content(self, digest: str) -> bytes:
         """The file that a letter's `crop` or a page's `photograph` names."""
@@ -311,15 +333,21 @@ class Project:
             db.execute("SELECT 1 FROM revision").fetchall()
             return db.serialize()
 
+    def copy_to(self, path: Path) -> None:
+        """As `to_bytes`, but into a new file, so a project may be of any size."""
+        with self.reading() as db:
+            db.execute("SELECT 1 FROM revision").fetchall()
+            with closing(sqlite3.connect(path)) as copy:
+                db.backup(copy)
 
-@dataclass(frozen=True, eq=False)
-class _StoredCrops:
-    """A corpus's `read_crop`. It goes by content, so later edits do not disturb it."""
 
-    project: Project
-    keys: dict[str, tuple[str, bool]]
-    rows: LetterRows
-
-    def __call__(self, file: str) -> Pixels:
-        digest, negative = self.keys[file]
-        return decode_crop(self.project.content(digest), negative)
+@contextmanager
+def opened_or_new(path: Path) -> Iterator[Project]:
+    """The project at a path, made if need be. One made in vain is removed again."""
+    is_new = not path.exists()
+    project = Project.create(path) if is_new else Project(path)
+    try:
+        yield project
+    finally:
+        if is_new and not project.history():
+            path.unlink()

@@ -10,7 +10,7 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
-from tdcore.project.schema import MIGRATIONS, UNLOGGED, expected_layout
+from tdcore.project.schema import UNLOGGED, expected_layout
 
 
 @dataclass(frozen=True)
@@ -23,25 +23,32 @@ class Change:
 
 
 def _logged_tables() -> dict[str, tuple[str, ...]]:
-    tables = expected_layout(len(MIGRATIONS))
+    tables = expected_layout()
     return {name: columns for name, columns in tables.items() if name not in UNLOGGED}
 
 
 def _pack(table: str, *values: Any) -> str:
-    row = dict(zip(expected_layout(len(MIGRATIONS))[table], values, strict=True))
-    return json.dumps(row, default=lambda data: [data.hex()], separators=(",", ":"))
+    row = zip(expected_layout()[table], values, strict=True)
+    filled = {name: value for name, value in row if value is not None}
+    return json.dumps(filled, default=lambda data: [data.hex()], separators=(",", ":"))
 
 
-def record(db: sqlite3.Connection, change: int) -> None:
-    """Log all that this connection does from now on under one change."""
+def record(db: sqlite3.Connection, change: int | None) -> None:
+    """Log all that this connection does from now on under one change, or under none."""
+    if not db.execute("SELECT 1 FROM temp.sqlite_master WHERE name = 'recording'").fetchone():
+        _watch(db)
+    db.execute("DELETE FROM recording")
+    db.execute("INSERT INTO recording SELECT :id WHERE :id IS NOT NULL", {"id": change})
+
+
+def _watch(db: sqlite3.Connection) -> None:
     db.create_function("pack", -1, _pack)
+    db.execute("CREATE TEMP TABLE recording (change INTEGER)")
     for table, columns in _logged_tables().items():
         old = ", ".join(f'old."{column}"' for column in columns)
-        log = (
-            "INSERT INTO changed_rows (change, table_name, row_id, before) "
-            f"SELECT {int(change)}, '{table}'"
-        )
-        was_absent, was = f"{log}, new.rowid, NULL", f"{log}, old.rowid, pack('{table}', {old})"
+        log = f"INSERT INTO changed_rows (change, table_name, row_id, before) SELECT change, '{table}'"
+        was_absent = f"{log}, new.rowid, NULL FROM recording"
+        was = f"{log}, old.rowid, pack('{table}', {old}) FROM recording"
         for event, body in (
             ("INSERT", was_absent),
             ("DELETE", was),
@@ -76,12 +83,19 @@ def reverse(db: sqlite3.Connection, change: int) -> None:
         except (LookupError, TypeError, ValueError, sqlite3.IntegrityError) as error:
             raise sqlite3.DatabaseError("the history is malformed") from error
     db.execute("UPDATE changes SET undone = NOT undone WHERE id = ?", (change,))
-    db.execute("UPDATE revision SET token = hex(randomblob(8))")
+    _revise(db, change)
 
 
-def begin(db: sqlite3.Connection, words: str) -> int:
-    """Open a new change, and record under it."""
-    change = db.execute("INSERT INTO changes (words) VALUES (?)", (words,)).lastrowid
+def _revise(db: sqlite3.Connection, change: int) -> None:
+    token = "? || ':' || substr(token, -16) || hex(randomblob(8))"
+    db.execute(f"UPDATE revision SET token = {token}", (change,))
+
+
+def begin(db: sqlite3.Connection, words: str, continuing: int | None = None) -> int:
+    """Record under a new change, or under the one given if no other has come since."""
+    last = db.execute("SELECT id, undone FROM changes ORDER BY id DESC").fetchone()
+    change = continuing if last == (continuing, 0) else None
+    change = change or db.execute("INSERT INTO changes (words) VALUES (?)", (words,)).lastrowid
     assert change is not None
     record(db, change)
     return change
@@ -94,7 +108,7 @@ def finish(db: sqlite3.Connection, change: int) -> None:
         return
     db.execute("DELETE FROM changed_rows WHERE change IN (SELECT id FROM changes WHERE undone)")
     db.execute("DELETE FROM changes WHERE undone")
-    db.execute("UPDATE revision SET token = substr(token, -16) || hex(randomblob(8))")
+    _revise(db, change)
 
 
 def forget(db: sqlite3.Connection) -> None:
@@ -109,9 +123,19 @@ def read_revision(db: sqlite3.Connection) -> str:
     return str(db.execute("SELECT max(token) FROM revision").fetchone()[0])
 
 
-def follows(revision: str, earlier: str) -> bool:
-    """Whether one new change, and nothing else, lies between two revisions."""
-    return revision[:-16] == earlier[-16:]
+def touched_since(db: sqlite3.Connection, earlier: str) -> dict[str, set[int]] | None:
+    """The rows, by table, that differ from a revision's. None if that is over a step behind."""
+    revision = read_revision(db)
+    change, _, tokens = revision.partition(":")
+    if revision == earlier:
+        return {}
+    if tokens[:16] != earlier[-16:]:
+        return None
+    touched: dict[str, set[int]] = {}
+    query = "SELECT table_name, row_id FROM changed_rows WHERE change = ?"
+    for table, row in db.execute(query, (change,)):
+        touched.setdefault(table, set()).add(row)
+    return touched
 
 
 def read_changes(db: sqlite3.Connection) -> list[Change]:

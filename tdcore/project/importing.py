@@ -1,14 +1,14 @@
 """Adding a corpus to a project, in one transaction and without duplicating what it holds."""
 
+import json
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from tdcore.arrays import Pixels
 from tdcore.corpus.io.matching import unused_name
 from tdcore.corpus.io.reader import MEASURES, ListedCrops
 from tdcore.corpus.letters import Corpus, Skipped
@@ -16,29 +16,32 @@ from tdcore.errors import InputError
 from tdcore.imaging.decode import encode_png
 from tdcore.imaging.ink import SIDE, NormalisedCrop, normalise_crop
 from tdcore.progress import Progress, silent
+from tdcore.project.descriptions import COLUMNS, commonest, ensure_document, own_fields
+from tdcore.project.differences import compare, stated, write_differences
 from tdcore.project.file import Project
-from tdcore.project.letters import (
-    LETTER_COLUMNS,
-    NewLetter,
-    content_digest,
-    insert_letters,
-    read_letters,
-    update_letters,
+from tdcore.project.letters import NewLetter, insert_letters
+from tdcore.project.loading import rows_where
+from tdcore.project.pictures import Picture, content_digest, whole_picture
+from tdcore.project.rows import Row
+
+_COPIED = (
+    *("file", "letter", "line", "position", "marks", "layer", "part", "x", "y", "width", "height"),
+    *("confidence", "status", "labelled_by", "doubt", "reviewed", "negative"),
 )
-
-_FILLED_IN = ("letter", "document", "hand", "script", "region", "page", "date")
-
-_Row = dict[str, Any]
 
 
 @dataclass
 class Added:
-    """What an import did. `completed` counts letters, already present, that gained a detail."""
+    """What an import did. `completed` counts letters, already present, that gained a detail.
+
+    `differences` are where the table contradicts the project, for `apply_differences`.
+    """
 
     new: int = 0
     present: int = 0
     completed: int = 0
     skipped: list[Skipped] = field(default_factory=list)
+    differences: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __str__(self) -> str:
         words = [f"Added {self.new:,} letter{'' if self.new == 1 else 's'}."]
@@ -50,88 +53,108 @@ class Added:
         return " ".join(words)
 
 
-def _rows(corpus: Corpus) -> Iterator[_Row]:
-    table = corpus.table
-    # A hand that merely repeats the document is no statement, and should follow it if it changes.
-    table = table.assign(hand=table["hand"].where(table["hand"] != table["document"], ""))
-    columns = [name for name in LETTER_COLUMNS if name in table and name != "crop"]
-    for values in zip(*(table[name].tolist() for name in columns), strict=True):
-        yield dict(zip(columns, values, strict=True))
+def _pictures(corpus: Corpus, row: int, letter: Row) -> tuple[Picture, bytes | None]:
+    """A letter's picture with its original file, and the file of its untouched crop."""
+    crops, untouched = corpus.read_crop, letter.get("untouched")
+    if original := getattr(crops, "original", None):
+        data = bytes(original(letter["file"]))
+    else:
+        data = encode_png(255 - corpus.crop(row) if letter.get("negative") else corpus.crop(row))
+    measures = [letter[name] for name in MEASURES]
+    if crops is not None and corpus.images.shape[1:] == (SIDE, SIDE) and None not in measures:
+        form = NormalisedCrop(corpus.images[row], *measures)
+    else:
+        form = normalise_crop(corpus.crop(row))
+    listed = isinstance(crops, ListedCrops) and untouched in crops.entries
+    return whole_picture(data, form=form), original(untouched) if listed and original else None
 
 
-def _original(corpus: Corpus, row: int, fields: _Row) -> bytes:
-    if original := getattr(corpus.read_crop, "original", None):
-        return bytes(original(fields["file"]))
-    pixels: Pixels = corpus.crop(row)
-    return encode_png(255 - pixels if fields.get("negative") else pixels)
+class _Describer:
+    """Gives new letters their documents, and their own hand or date where theirs differs."""
 
+    def __init__(self, db: sqlite3.Connection, letters: list[Row]) -> None:
+        self._db = db
+        self._votes: dict[str, Counter[tuple[Any, ...]]] = defaultdict(Counter)
+        for letter in letters:
+            self._votes[letter["document"]][tuple(letter[column] for column in COLUMNS)] += 1
+        self._known: dict[str, tuple[int, Row]] = {}
 
-def _untouched(corpus: Corpus, name: str) -> bytes | None:
-    crops = corpus.read_crop
-    return (
-        crops.original(name) if isinstance(crops, ListedCrops) and name in crops.entries else None
-    )
-
-
-def _complete(db: sqlite3.Connection, stored: _Row, given: _Row) -> bool:
-    """Fill in what a stored letter lacks. What it has may be a correction, so that stays."""
-    fields = {name: given[name] for name in _FILLED_IN if given[name] and not stored[name]}
-    if "date" in fields:
-        fields |= {name: given[name] for name in ("date_from", "date_to")}
-    if fields:
-        update_letters(db, [stored["file"]], **fields)
-        stored.update(fields)
-    return bool(fields)
+    def __call__(self, letter: Row) -> Row:
+        name = letter["document"]
+        if name not in self._known:
+            common = commonest(self._votes[name] if name else {})
+            document = ensure_document(self._db, name, common)
+            # What most of them say is offered as a difference, if the document says otherwise.
+            self._known[name] = document["id"], common | {"hand": document["hand"]}
+        number, common = self._known[name]
+        own = own_fields(letter, common)
+        if own["hand"] == "" and not any(values[0] for values in self._votes[name]):
+            own["hand"] = None
+        return {"document": number, **own}
 
 
 def _new_letters(
-    db: sqlite3.Connection, corpus: Corpus, added: Added, progress: Progress
+    db: sqlite3.Connection, corpus: Corpus, files: dict[int, str], added: Added, progress: Progress
 ) -> Iterator[NewLetter]:
-    stored = {row["file"]: row for row in read_letters(db).to_dict("records")}
-    by_content = {row["crop"]: row for row in stored.values()}
-    forms = "SELECT fingerprint, file FROM letters JOIN forms USING (crop, negative)"
-    by_form = {fingerprint: stored[file] for fingerprint, file in db.execute(forms).fetchall()}
-    taken, counts = set(stored), Counter[str]()
-    measures = corpus.table[list(MEASURES)].to_numpy()
-    normalised = corpus.read_crop is not None and corpus.images.shape[1:] == (SIDE, SIDE)
-    for row, fields in enumerate(_rows(corpus)):
+    """The letters that the project lacks. `files` gets each row's name in the project."""
+    table = stated(corpus.table)
+    letters = table.astype(object).where(table.notna(), None).to_dict("records")
+    describe, counts = _Describer(db, letters), Counter[str]()
+    taken, twins = set(), dict[str | int, str]()
+    pictures = {}
+    for file, crop, fingerprint in db.execute("SELECT file, crop, fingerprint FROM letters").fetchall():
+        taken.add(file)
+        twins[crop] = twins[fingerprint] = file
+        pictures[file] = crop, fingerprint
+    for row, letter in enumerate(letters):
         if row % 200 == 0:
             progress(row / len(corpus), f"Saving letter {row + 1:,} of {len(corpus):,}")
         try:
-            data = _original(corpus, row, fields)
-            untouched = _untouched(corpus, fields.pop("untouched", ""))
-            if normalised and np.isfinite(measures[row]).all():
-                form = NormalisedCrop(corpus.images[row], *measures[row])
-            else:
-                form = normalise_crop(corpus.crop(row))
+            picture, untouched = _pictures(corpus, row, letter)
         except InputError as error:
-            added.skipped.append(Skipped(fields["file"], str(error)))
+            added.skipped.append(Skipped(letter["file"], str(error)))
             continue
-        twin = by_content.get(content_digest(data)) or by_form.get(corpus.fingerprints[row])
-        if twin is None:
-            fields["file"] = unused_name(fields["file"], taken, counts)
-            yield NewLetter(fields, data, untouched, form)
+        marks = content_digest(picture.file or b""), picture.fingerprint
+        if twin := twins.get(marks[0]) or twins.get(marks[1]):
+            added.present += 1
+            namesake = set(marks) & set(pictures.get(letter["file"], ()))
+            files[row] = letter["file"] if namesake else twin
             continue
-        namesake = stored.get(fields["file"])
-        added.present += 1
-        same = namesake is not None and namesake["crop"] == twin["crop"]
-        added.completed += _complete(db, namesake if namesake and same else twin, fields)
+        files[row] = unused_name(letter["file"], taken, counts)
+        fields = {name: letter[name] for name in _COPIED if letter.get(name) is not None}
+        fields |= {"file": files[row], "page_name": letter["page"], **describe(letter)}
+        yield NewLetter(fields, picture, untouched)
+
+
+def _keep_credit(db: sqlite3.Connection, corpus: Corpus) -> None:
+    (credit,) = db.execute("SELECT value FROM settings WHERE name = 'credit'").fetchone() or [""]
+    for words in (corpus.credit, *pd.unique(corpus.table[["credit", "rights"]].to_numpy().ravel())[:20]):
+        if words not in credit:
+            credit = f"{credit} {words}".strip()
+            db.execute("INSERT OR REPLACE INTO settings VALUES ('credit', ?)", (credit,))
+    if corpus.simulated:
+        db.execute("INSERT OR IGNORE INTO settings VALUES ('simulated', 'yes')")
 
 
 def add_corpus(project: Project, corpus: Corpus, progress: Progress = silent) -> Added:
     """Store a corpus's letters with their original files. A crop is known by its picture.
 
-    A new picture under a name that is taken gets a number after its name.
+    A new picture under a name that is taken gets a number after its name. Empty cells of the
+    project are filled in. What it has may be a correction, so that stays, and is reported.
     """
-    added = Added()
+    added, files = Added(), dict[int, str]()
     with project.change(f"Add the letters of {corpus.name}") as db:
-        added.new = insert_letters(db, _new_letters(db, corpus, added, progress))
-        credit = db.execute("SELECT value FROM settings WHERE name = 'credit'").fetchone() or [""]
-        settings = {}
-        if corpus.credit not in credit[0]:
-            settings["credit"] = f"{credit[0]} {corpus.credit}".strip()
-        if corpus.simulated:
-            settings["simulated"] = "yes"
+        (last,) = db.execute("SELECT ifnull(max(id), 0) FROM letters").fetchone()
+        added.new = insert_letters(db, _new_letters(db, corpus, files, added, progress))
         if added.new:
-            db.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings.items())
+            _keep_credit(db, corpus)
+        if last:
+            named = "l.file IN (SELECT value FROM json_each(?))"
+            stored = rows_where(db, named, json.dumps([*files.values()]))
+            known = stored["file"][stored.index <= last]
+            stored = stored.set_index("file", drop=False).loc[[*files.values()]]
+            found = compare(db, stored, stated(corpus.table).iloc[[*files]])
+            write_differences(db, empty := found[found["was"] == ""])
+            added.completed = int(known.isin(empty["file"]).sum())
+            added.differences = found[found["was"] != ""]
     return added

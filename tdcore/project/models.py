@@ -23,10 +23,14 @@ class StoredModel:
 
 
 def trainable(corpus: Corpus) -> Bools:
-    """The accepted letters that a person labelled. A model does not learn from its own guesses."""
-    table = corpus.table.reindex(columns=["labelled_by", "status"])
-    left_out = (table["labelled_by"] == "model") | table["status"].isin(["doubtful", "excluded"])
-    return np.asarray((corpus.labels != "") & ~left_out.to_numpy())
+    """The accepted letters of the main text, but for a classifier's guesses, which teach nothing.
+
+    The reader's letters count: each has a position in a line, and was checked against its page.
+    """
+    table = corpus.table
+    guessed = (table["labelled_by"] == "model") & table["position"].isna()
+    accepted = table.get("status", "accepted") == "accepted"
+    return np.asarray((table["letter"] != "") & (table["layer"] == "main") & ~guessed & accepted)
 
 
 def training_digest(corpus: Corpus) -> str:

@@ -1,28 +1,36 @@
-"""The pages of a project: photographs, their lines and text, and their documents."""
+"""The pages of a project: photographs, with their lines, text and source."""
 
 # ruff: noqa: S608 (names in queries are written here; values are always bound)
 
+from __future__ import annotations
+
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+import cv2
+import numpy as np
 import pandas as pd
 
-from tdcore.corpus.io.tables import clean_text
+from tdcore.corpus.folio_order import folio_key
 from tdcore.errors import InputError
-from tdcore.folios.layout import Box, Glyph, Line, Points
-from tdcore.project.file import Project
-from tdcore.project.letters import date_fields, update_letters
+from tdcore.folios.layout import Box, Glyph, Layout, Line, Page, Source
+from tdcore.project.descriptions import drop_empty_documents
+from tdcore.project.rows import Row, insert, select, to_json, update
 
-DESCRIPTION = ("document", "hand", "script", "region", "date", "date_from", "date_to")
-"""The columns of a letter that it takes from its page."""
+if TYPE_CHECKING:
+    from tdcore.project.file import Project
 
-DOCUMENT_FIELDS = ("hand", "date", "script")
+TITLES = (
+    "SELECT pages.*, documents.name AS document_name, documents.name || '/' || pages.name AS title "
+    "FROM pages JOIN documents ON documents.id = document"
+)
+"""The rows of `pages`, each with the title by which others know it."""
 
-REMOVAL = "Remove the page"
-"""How the change made by `remove_page` begins."""
+_OF_LINE = ("text", "layer", "labelled_by")
 
 
 @dataclass(frozen=True)
@@ -42,47 +50,112 @@ class StoredPage:
     fault: str = ""
     lines: tuple[Line, ...] = ()
     columns: tuple[Box, ...] = ()
+    name: str = ""
+    source: Source = field(default_factory=Source)
 
 
-def _points(listed: Sequence[Sequence[float]]) -> Points:
-    return tuple((float(x), float(y)) for x, y in listed)
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value
 
 
-def _line(stored: Mapping[str, Any]) -> Line:
-    return Line(
-        str(stored["text"]),
-        _points(stored["polygon"]),
-        _points(stored["baseline"]),
-        tuple(Glyph(str(glyph["text"]), _points(glyph["polygon"])) for glyph in stored["glyphs"]),
-        bool(stored["right_to_left"]),
-    )
+def _from_json(kind: Any, stored: Mapping[str, Any]) -> Any:
+    return kind(**{name: _tuples(value) for name, value in stored.items()})
+
+
+def line_from(stored: Mapping[str, Any]) -> Line:
+    """A line from its fields, as JSON gives them."""
+    glyphs = tuple(_from_json(Glyph, glyph) for glyph in stored.get("glyphs", ()))
+    line: Line = _from_json(Line, {**stored, "glyphs": glyphs})
+    return line
+
+
+def line_row(line: Line) -> Row:
+    """A line's columns. `shape` has those of its other fields that are set."""
+    shape = {name: value for name, value in vars(line).items() if value and name not in _OF_LINE}
+    return {name: getattr(line, name) for name in _OF_LINE} | {"shape": to_json(shape)}
+
+
+def read_source(stored: str) -> Source:
+    """A page's `source` column."""
+    try:
+        source: Source = _from_json(Source, json.loads(stored))
+    except (AttributeError, TypeError, ValueError) as error:
+        raise sqlite3.DatabaseError("a page's source is malformed") from error
+    return source
+
+
+def page_row(db: sqlite3.Connection, title: str) -> Row:
+    """A page's row of TITLES."""
+    for row in select(db, f"{TITLES} WHERE title = ?", title):
+        return row
+    raise InputError(f"The project has no page “{title}”.")
+
+
+def read_lines(db: sqlite3.Connection, page: int) -> tuple[Line, ...]:
+    """A page's lines, in reading order."""
+    query = f"SELECT {', '.join(_OF_LINE)}, shape FROM lines WHERE page = ? ORDER BY number"
+    try:
+        return tuple(line_from(json.loads(r.pop("shape")) | r) for r in select(db, query, page))
+    except (AttributeError, TypeError, ValueError) as error:
+        raise sqlite3.DatabaseError("a page's lines are malformed") from error
 
 
 def read_page(db: sqlite3.Connection, title: str) -> StoredPage:
     """One page, by its title."""
-    row = db.execute(
-        "SELECT document, photograph, width, height, text, fault, lines, columns "
-        "FROM pages WHERE title = ?",
-        (title,),
-    ).fetchone()
-    if row is None:
-        raise InputError(f"The project has no page “{title}”.")
-    try:
-        lines = tuple(map(_line, json.loads(row[6])))
-        columns = tuple(Box(*map(int, box)) for box in json.loads(row[7]))
-    except (LookupError, TypeError, ValueError) as error:
-        raise sqlite3.DatabaseError("a page's lines are malformed") from error
-    return replace(StoredPage(title, *row[:6]), lines=lines, columns=columns)
+    row = page_row(db, title)
+    return StoredPage(
+        title,
+        row["document_name"],
+        **{name: row[name] for name in ("photograph", "width", "height", "text", "fault", "name")},
+        lines=read_lines(db, row["id"]),
+        columns=tuple(Box(*box) for box in json.loads(row["columns"])),
+        source=read_source(row["source"]),
+    )
+
+
+def line_at(lines: Sequence[Line], point: Sequence[float]) -> int | None:
+    """The number, from 1, of the line that holds a point or lies nearest to it."""
+    depths = {
+        number: cv2.pointPolygonTest(np.array(points, np.float32), [*map(float, point)], True)
+        for number, line in enumerate(lines, 1)
+        if (points := line.polygon or line.baseline)
+    }
+    return max(depths, key=depths.__getitem__, default=None)
+
+
+def write_lines(db: sqlite3.Connection, page: Row, lines: Sequence[Line]) -> None:
+    """Replace a page's lines. Letters and ranges of hands stay with their line if it is renumbered."""
+    before = read_lines(db, page["id"])
+    if before == tuple(lines):
+        return
+    db.execute("DELETE FROM lines WHERE page = ?", (page["id"],))
+    for number, line in enumerate(lines, 1):
+        insert(db, "lines", {"page": page["id"], "number": number, **line_row(line)})
+    same = {line.polygon or line.baseline: number for number, line in enumerate(lines, 1)}
+    moves = {}
+    for number, line in enumerate(before, 1):
+        points = line.polygon or line.baseline
+        now = same.get(points) or (points and line_at(lines, np.mean(points, axis=0).tolist()))
+        if now and now != number:
+            moves[number] = now
+    cases = " ".join(f"WHEN {old} THEN {new}" for old, new in moves.items())
+    for table, column, on_page in (
+        ("letters", "line", "page = :id"),
+        ("hands", "first_line", "document = :document AND first_page = :name"),
+        ("hands", "last_line", "document = :document AND last_page = :name"),
+    ) * bool(moves):
+        moved = f"CASE {column} {cases} END"
+        db.execute(f"UPDATE {table} SET {column} = {moved} WHERE {on_page} AND {moved}", page)
 
 
 def update_page(db: sqlite3.Connection, title: str, **fields: Any) -> None:
     """Set columns of a page. `lines` and `columns` are given as in a `StoredPage`."""
-    for name, given in fields.items():
-        value = json.dumps(given, default=asdict) if name in ("lines", "columns") else given
-        db.execute(
-            f"UPDATE pages SET {name} = :value WHERE title = :title AND {name} IS NOT :value",
-            {"value": value, "title": title},
-        )
+    page = page_row(db, title)
+    if "lines" in fields:
+        write_lines(db, page, fields.pop("lines"))
+    if "columns" in fields:
+        fields["columns"] = to_json(fields["columns"])
+    update(db, "pages", fields, "id", [page["id"]])
 
 
 def load_page(project: Project, title: str) -> StoredPage:
@@ -91,89 +164,65 @@ def load_page(project: Project, title: str) -> StoredPage:
         return read_page(db, title)
 
 
-def page_of(project: Project, file: str) -> str | None:
-    """The title of the page that a letter is on."""
+def page_of(project: Project, file: str) -> tuple[str, str] | None:
+    """The title of a letter's page and its own document. The title is empty if it has no page."""
     with project.reading() as db:
-        row = db.execute("SELECT page FROM letters WHERE file = ?", (file,)).fetchone()
-    return row[0] if row else None
+        row: tuple[str, str] | None = db.execute(
+            f"SELECT ifnull((SELECT title FROM ({TITLES}) WHERE id = page), ''), documents.name "
+            "FROM letters JOIN documents ON documents.id = document WHERE file = ?",
+            (file,),
+        ).fetchone()
+    return row
 
 
-def list_pages(project: Project) -> pd.DataFrame:
-    """Each page by title, in the order added: document, photograph, counts of letters, fault."""
-    count = "SELECT count(*) FROM letters WHERE page = title AND status ="
+def list_pages(project: Project, documents: Collection[str] | None = None) -> pd.DataFrame:
+    """Each page by title, a document's in folio order, with counts of its letters.
+
+    `folio` is what its library calls it, if that is known.
+    """
+    count = "SELECT total(letters) FROM tallies WHERE page = p.id AND status ="
     with project.reading() as db:
         rows = db.execute(
-            f"SELECT title, document, photograph, ({count} 'accepted'), ({count} 'doubtful'), "
-            "fault FROM pages ORDER BY rowid"
+            "SELECT document, title, document_name, name, ifnull(json_extract(source, '$.folio'), ''),"
+            f" photograph, ({count} 'accepted'), ({count} 'doubtful'), fault FROM ({TITLES}) p"
         ).fetchall()
-    columns = ["page", "document", "photograph", "letters", "doubtful", "fault"]
-    return pd.DataFrame(rows, columns=columns).set_index("page")
+    rows = [row for row in rows if documents is None or row[2] in documents]
+    rows.sort(key=lambda row: (row[0], folio_key(row[3])))
+    columns = ["page", "document", "name", "folio", "photograph", "letters", "doubtful", "fault"]
+    table = pd.DataFrame([row[1:] for row in rows], columns=columns).set_index("page")
+    return table.astype({"letters": int, "doubtful": int})
 
 
-def page_description(db: sqlite3.Connection, title: str) -> dict[str, Any]:
-    """What a new letter on a page is told of its document, hand and date.
+def project_pages(project: Project, documents: Collection[str] | None = None) -> list[Page]:
+    """The pages in the order of `list_pages`, to be read as any others are.
 
-    The letters already there have the last word, since the Letters page can describe them too.
-    A page of which nothing is known goes by the rest of its document.
+    Their letters are `project.corpus(pages=[page.title])`.
     """
-    document, hand, script, date = db.execute(
-        "SELECT document, hand, script, date FROM pages WHERE title = ?", (title,)
-    ).fetchone()
-    names = ", ".join(DESCRIPTION)
-    sources = [("page", title)] + ([] if hand or script or date else [("document", document)])
-    for column, value in sources:
-        if row := db.execute(
-            f"SELECT {names} FROM letters WHERE {column} = ? "
-            f"GROUP BY {names} ORDER BY count(*) DESC",
-            (value,),
-        ).fetchone():
-            return dict(zip(DESCRIPTION, row, strict=True))
-    return {"document": document, "hand": hand, "script": script, **date_fields(date)}
 
+    def layout(page: int) -> Layout:
+        with project.reading() as db:
+            return Layout(read_lines(db, page))
 
-def _descriptions(db: sqlite3.Connection) -> dict[str, dict[str, Any]]:
-    titles = db.execute("SELECT title FROM pages ORDER BY rowid").fetchall()
-    return {title: page_description(db, title) for (title,) in titles}
-
-
-def list_documents(project: Project) -> pd.DataFrame:
-    """Each document that has pages, with the hand, date and script of its first."""
     with project.reading() as db:
-        rows = list(_descriptions(db).values())
-    table = pd.DataFrame(rows, columns=["document", *DOCUMENT_FIELDS, "date_from", "date_to"])
-    return table.drop_duplicates("document", ignore_index=True)
-
-
-def first_undated(project: Project) -> str | None:
-    """The first document that has letters but no date, and so is likely the one in question."""
-    with project.reading() as db:
-        row = db.execute(
-            "SELECT document FROM letters WHERE id IN "
-            "(SELECT (SELECT min(id) FROM letters WHERE page = title) FROM pages) AND date = ''"
-        ).fetchone()
-    return row[0] if row else None
-
-
-def describe_page(db: sqlite3.Connection, title: str, fields: Mapping[str, str]) -> None:
-    """Give a page and its letters a hand, a date or a script."""
-    given = {name: clean_text(fields[name]) for name in DOCUMENT_FIELDS if name in fields}
-    if given:
-        update_page(db, title, **given)
-        files = db.execute("SELECT file FROM letters WHERE page = ?", (title,)).fetchall()
-        years = date_fields(given["date"]) if "date" in given else {}
-        update_letters(db, [file for (file,) in files], **(given | years))
-
-
-def describe_documents(project: Project, changes: Mapping[str, Mapping[str, str]]) -> None:
-    """Set hands, dates and scripts by the documents of `list_documents`, as one change."""
-    with project.change("Describe documents") as db:
-        for title, described in _descriptions(db).items():
-            describe_page(db, title, changes.get(described["document"], {}))
+        rows = select(db, f"SELECT *, id IN (SELECT page FROM lines) AS lined FROM ({TITLES})")
+    return [
+        Page(
+            row["name"],
+            row["document_name"],
+            partial(project.content, row["photograph"]),
+            partial(layout, row["id"]) if row["lined"] else None,
+            source=read_source(row["source"]),
+        )
+        for row in sorted(rows, key=lambda row: (row["document"], folio_key(row["name"])))
+        if documents is None or row["document_name"] in documents
+    ]
 
 
 def remove_page(project: Project, title: str) -> None:
     """Take a page out of a project, with its letters."""
-    with project.change(f"{REMOVAL} “{title}”") as db:
-        db.execute("DELETE FROM pages WHERE title = ?", (title,))
-        for table in ("letters", "cuts", "refusals"):
-            db.execute(f"DELETE FROM {table} WHERE page = ?", (title,))
+    with project.change(f"Remove the page “{title}”") as db:
+        page = page_row(db, title)
+        db.execute("DELETE FROM pages WHERE id = :id", page)
+        for table in ("letters", "lines", "deletions", "refusals"):
+            db.execute(f"DELETE FROM {table} WHERE page = :id", page)
+        drop_empty_documents(db)

@@ -1,5 +1,7 @@
 import json
 import shutil
+from contextlib import nullcontext
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -9,7 +11,10 @@ from tdcore.cli import main
 from tdcore.corpus.sources import open_corpus
 from tdcore.corpus.teaching.hands import documents
 from tdcore.corpus.teaching.pages import alto_bytes, write_page
-from tdcore.folios import harvest as harvesting
+from tdcore.errors import InputError
+from tdcore.folios.io import harvest_folder as writing
+from tdcore.folios.io.discovery import discover_pages
+from tdcore.project.file import Project
 
 PAGES = {
     name: write_page(documents()[n], lines=5, x_height=16) for name, n in (("A", 3), ("B", 30))
@@ -86,6 +91,7 @@ def test_corrections_outlive_a_new_transcription(pages, out):
     table.loc[0, "letter"] = "ꝛ"
     table.loc[1, "status"] = "excluded"
     table.loc[2, "x"] = str(int(table.loc[2, "x"]) + 2)
+    table.loc[7, "negative"] = "yes"
     table.loc[3, "note"] = "see the tail"
     table.loc[table["document"] == "B", "date"] = "c. 1300"
     (out / table.loc[5, "file"]).unlink()
@@ -108,6 +114,7 @@ def test_corrections_outlive_a_new_transcription(pages, out):
         assert start.loc["4", "note"] == "see the tail"
         assert not {"5", "6"} & set(start.index)
         assert start.loc["7", "file"] == table.loc[6, "file"]
+        assert start.loc["8", "negative"] == "yes"
         assert set(start["hand"]) == {"Anna"}
         assert set(after.query("document == 'B'")["date"]) == {"c. 1300"}
         assert (after["letter"] == "Z").sum() == 1
@@ -126,16 +133,75 @@ def test_other_pages_and_files_are_left_alone(pages, out):
     assert (out / "notes.txt").read_bytes() == b"mine"
 
 
-def test_an_interrupted_harvest_keeps_its_finished_pages(pages, out, monkeypatch):
-    whole = harvesting.harvest
+def harvest_with(pages, out, moment, action):
+    """Harvest, and do something when these words of progress are reached."""
+    writing.harvest_folder(
+        discover_pages(pages), out, lambda _, words: words == moment and action()
+    )
 
-    def interrupted(found, progress):
-        yield next(whole(found, progress))
-        raise KeyboardInterrupt
 
-    monkeypatch.setattr(harvesting, "harvest", interrupted)
-    assert main(["harvest", str(pages), "-o", str(out)]) != 0
+def interrupt():
+    raise KeyboardInterrupt
+
+
+def test_an_interrupted_harvest_keeps_its_finished_pages(pages, out):
+    with pytest.raises(KeyboardInterrupt):
+        harvest_with(pages, out, "Cutting B/f1r.png", interrupt)
     assert set(table_in(out)["document"]) == {"A"}
+
+
+def test_a_second_harvest_into_a_busy_folder_is_refused(pages, out, capsys):
+    codes = []
+    second = ["harvest", str(pages / "B"), "-o", str(out)]
+    harvest_with(pages / "A", out, "Cutting A/f1r.png", lambda: codes.append(main(second)))
+    assert codes == [1]
+    assert "Another harvest is writing" in capsys.readouterr().err
+    assert set(harvested(pages / "B", out)["document"]) == {"A", "B"}
+
+
+@pytest.mark.parametrize("moment", ["Cutting B/f1r.png", "Writing B/f1r.png"])
+def test_an_edit_made_during_a_harvest_is_kept(pages, out, moment):
+    table = harvested(pages / "A", out)
+    table.loc[0, "letter"] = "ꝛ"
+    refusal = pytest.raises(InputError, match="saved just now")
+    with refusal if moment.startswith("Writing") else nullcontext():
+        harvest_with(pages, out, moment, lambda: table.to_csv(out / "letters.csv", index=False))
+    assert table_in(out)["letter"][0] == "ꝛ"
+    after = harvested(pages, out)
+    assert (after["letter"][0], set(after["document"])) == ("ꝛ", {"A", "B"})
+
+
+def test_a_kill_or_a_full_disk_at_any_step_loses_nothing_and_resumes(pages, out, monkeypatch):
+    expected, replace, finished = harvested(pages, out.with_name("whole")), Path.replace, []
+    # Each of these is where the disk fills once, and every write fails from there on.
+    steps = ["letters.csv", "003-001", "letters.new", ".ready"]
+
+    def failing(path, target):
+        if finished or (steps and steps[0] in f"{path} {target}"):
+            finished.append(True)
+            raise OSError(28, "No space left on device")
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", failing)
+    while steps:
+        assert main(["harvest", str(pages), "-o", str(out)]) == 1
+        assert (out / "letters.csv").exists() or not list(out.glob("[!.]*"))
+        monkeypatch.setattr(writing, "_zipped", None)  # no page is cut twice
+        steps.pop(0), finished.clear()
+    pd.testing.assert_frame_equal(harvested(pages, out), expected)
+    assert not open_corpus(out).skipped
+
+
+def test_a_project_is_written_directly_and_holds_the_same_letters(pages, out, capsys):
+    harvested(pages, out)
+    folder, path = open_corpus(out), out.with_suffix(".tdproject")
+    for words in ("Added", "had already: 2"):
+        assert main(["harvest", str(pages), "-o", str(path)]) == 0
+        assert words in capsys.readouterr().err
+    corpus, columns = open_corpus(path), ["letter", "document", "hand", "date", "page", "line", "x"]
+    assert corpus.table[columns].equals(folder.table[columns])
+    assert corpus.fingerprints.tolist() == folder.fingerprints.tolist()
+    assert len(Project(path).history()) == 1
 
 
 def test_a_record_of_format_one_is_still_read(pages, out):

@@ -9,12 +9,17 @@ from pages.parts.letters import importing
 from tdcore.corpus.datasets import load_dataset
 from tdcore.corpus.io.files import list_files
 from tdcore.corpus.io.reader import read_corpus
+from tdcore.corpus.teaching.hands import documents
+from tdcore.corpus.teaching.pages import alto_bytes, write_page
 from tdcore.errors import InputError
 from tdcore.imaging.decode import encode_png
 from tdcore.limits import MAX_VISITOR_LETTERS
+from tdcore.project.collecting import add_pages
+from tdcore.project.corrections import exclude
 from tdcore.project.file import Project
 from tdcore.project.importing import add_corpus
 from tests.support.serving import settle
+from tests.support.views import check_view
 
 HOSTILE = "![](http://127.0.0.1:1/x)<b>*a*"
 
@@ -45,7 +50,7 @@ def press(page, name, until=None):
 
 
 def view(page, name):
-    page.locator(".st-key-view").get_by_text(name).click()
+    page.get_by_role("radio", name=name).click()
     settle(page)
 
 
@@ -119,7 +124,7 @@ def test_import_with_a_preview_then_correct_undo_and_reload(app, page, crops):
 
     view(page, "Project file")
     with page.expect_download() as download:
-        press(page, "Download the project")
+        page.get_by_role("link", name="Download the project").click()
     saved = download.value.path().read_bytes()
     upload = {"name": "moved.tdproject", "mimeType": "application/octet-stream", "buffer": saved}
     page.locator("input[type=file]").set_input_files(upload)
@@ -185,6 +190,74 @@ def test_a_proposed_split_is_refused_or_named(app, page, crops):
     press(page, "Split", until="Saved.")
     forms = project.letters().groupby("letter")["file"].agg(lambda names: {n[2] for n in names})
     assert sorted(map(sorted, forms[["s", "ſ"]])) == [["m"], ["o"]]
+
+
+def test_a_sheet_opens_on_its_accepted_letters_and_the_view_is_steady(app, page, new_page, crops):
+    files = {f"{letter}/{n}.png": crops[letter][n] for letter in "ao" for n in range(4)}
+    project = project_of(app, "filtered", files)
+    exclude(project, ["a/0.png"])
+    app.open(page, "/letters?corpus=filtered&sheet=a&status=excluded")
+    expect(page.locator(".tile")).to_have_count(1)
+    page.get_by_role("combobox", name="Sheet", exact=True).click()
+    page.get_by_role("option", name="o", exact=True).click()
+    expect(page.locator(".tile")).to_have_count(4)
+    choose(page, 0)
+    press(page, "Exclude", until="3 accepted, 0 doubtful, 1 excluded")
+    expect(page.locator(".tile")).to_have_count(3)
+    check_view(app, page, new_page, "/letters?corpus=filtered&sheet=a", skip=["Corpus", "Review"])
+
+    app.open(page, "/letters?corpus=filtered&view=Documents&document=MS+404")
+    expect(page.get_by_text("there is no “MS 404” here")).to_be_visible()
+    project.path.unlink()
+    view(page, "Sheets")
+    expect(page.get_by_text("there is no “filtered” here")).to_be_visible()
+
+
+def test_documents_are_renamed_split_and_merged_and_a_table_corrects_them(app, page):
+    project = Project.create(app.home / "projects" / "edited.tdproject")
+    pages = {}
+    for number, name in enumerate(("2r", "10r")):
+        written = write_page(documents()[15], folio=number, lines=2)
+        pages |= {
+            f"{name}.png": encode_png(written.pixels),
+            f"{name}.xml": alto_bytes(written, f"{name}.png"),
+        }
+    add_pages(project, pages)
+    app.open(page, "/letters?corpus=edited&view=Documents")
+    page.get_by_role("textbox", name="Name").fill(HOSTILE)
+    press(page, "Save", until="Saved.")
+    expect(page.get_by_role("combobox", name="Document")).to_have_value(HOSTILE)
+    press(page, "Hands by page")
+    page.get_by_label("Hand of the range").fill("Otto")
+    page.get_by_label("From line").fill("2")
+    press(page, "Add the range")
+    assert project.letters().query("hand != 'Otto'")[
+        ["page", "line"]
+    ].drop_duplicates().to_numpy().tolist() == [["2r.png", 1]]
+    press(page, "Split, or move pages")
+    page.get_by_label("To the document").fill("Flyleaf")
+    press(page, "Move the pages")
+    expect(page.get_by_role("textbox", name="Name")).to_have_value("Flyleaf")
+    assert set(project.letters(documents=["Flyleaf"])["page"]) == {"10r.png"}
+    page.screenshot(path="/tmp/project/documents.png")
+    press(page, "Merge")
+    press(page, "Merge the two")
+    assert set(project.letters()["document"]) == {HOSTILE}
+
+    view(page, "Add letters")
+    file, letter = project.letters().loc[0, ["file", "letter"]]
+    table = {
+        "name": "fixed.csv",
+        "mimeType": "text/csv",
+        "buffer": f"file,letter\n{file},ꝛ".encode(),
+    }
+    page.locator("input[type=file]").first.set_input_files(table)
+    expect(page.get_by_text("The table differs from the project")).to_be_visible()
+    settle(page)
+    page.screenshot(path="/tmp/project/differences.png")
+    assert project.letters()["letter"][0] == letter
+    press(page, "Apply the differences", until="Saved.")
+    assert project.letters()["letter"][0] == "ꝛ"
 
 
 def test_a_classroom_import_is_refused_past_its_limit_before_any_image_is_read():

@@ -56,16 +56,15 @@ def test_from_photographs_to_an_alphabet_and_a_dating_report(app, page, data_fol
     assert set(letters.loc[letters["date"] == "", "document"]) == {UNDATED}
 
     page.get_by_role("radio", name="Hands and dates").click()
-    grid = page.get_by_test_id("stDataFrame")
-    expect(grid.locator("canvas").first).to_be_visible()
-    settle(page)
-    grid.click(position={"x": 40, "y": 52})
-    page.keyboard.press("ArrowRight")
-    for hand in ("Anna", "Bertha"):
-        page.keyboard.press("Enter")
-        page.locator(".gdg-input").fill(hand)
+    for document, hand in zip(letters["document"].unique(), ("Anna", "Bertha"), strict=False):
+        settle(page)
+        page.get_by_role("combobox", name="Document").click()
+        page.get_by_role("option", name=document).click()
+        expect(page.get_by_role("textbox", name="Name")).to_have_value(document)
+        page.get_by_role("textbox", name="Hand").fill(hand)
         page.keyboard.press("Enter")
         wait_until_saved(page, project, hand)
+    settle(page)
     assert project.letters()["hand"].unique()[:2].tolist() == ["Anna", "Bertha"]
 
     page.get_by_role("link", name="Compare the hands").click()

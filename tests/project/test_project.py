@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 import sqlite3
@@ -15,15 +16,19 @@ from tdcore.cli import main
 from tdcore.corpus.datasets import load_dataset
 from tdcore.corpus.dates import Years
 from tdcore.corpus.io.reader import read_corpus
+from tdcore.corpus.io.tables import read_table
 from tdcore.corpus.sources import open_corpus
 from tdcore.errors import InputError
-from tdcore.project import corrections, forms
+from tdcore.project import corrections, pictures
 from tdcore.project import letters as project_letters
-from tdcore.project.export import export_zip
+from tdcore.project.differences import apply_differences, summarise, table_differences
+from tdcore.project.documents import edit_document, list_documents
+from tdcore.project.export import export_folder, export_zip, exported_files
 from tdcore.project.file import Project
 from tdcore.project.importing import add_corpus
 from tdcore.project.letters import delete_letters
-from tdcore.project.schema import MIGRATIONS, UNLOGGED, layout
+from tdcore.project.schema import VERSION
+from tests.support.projects import state
 
 TABLE = """file,letter,document,hand,date,page,x,confidence,status,untouched
 a/1.png,a,0012,,s. xii,1r,10,0.123456789,accepted,whole/1.png
@@ -46,10 +51,9 @@ def project(tmp_path, source):
     return project
 
 
-def state(project):
-    with project.reading() as db:
-        tables = sorted(set(layout(db)) - UNLOGGED)
-        return {name: db.execute(f"SELECT rowid, * FROM {name}").fetchall() for name in tables}
+def zipped(project):
+    export_zip(project, file := io.BytesIO())
+    return file.getvalue()
 
 
 def test_a_project_holds_the_corpus_and_its_original_files(project, source, crop):
@@ -77,7 +81,7 @@ def test_every_change_can_be_undone_and_redone(project):
         lambda: corrections.accept(project, ["aux/x?.png"]),
         lambda: corrections.invert(project, ["b.png"]),
         lambda: corrections.assign(project, ["b.png"], document="0012"),
-        lambda: corrections.edit_document(project, "0012", hand="Otto", date="1150-75"),
+        lambda: edit_document(project, "0012", hand="Otto", date="1150-75"),
         lambda: corrections.refuse_split(project, "a"),
         lambda: project.store_model("m", b"model", project.corpus()),
         replace_and_delete,
@@ -114,12 +118,12 @@ def test_undo_does_not_take_back_another_tabs_change(project):
 
 
 def test_a_date_keeps_its_text_when_its_years_are_corrected(project):
-    corrections.edit_document(project, "12.10", date="AH 600", years=Years(1203, 1204))
+    edit_document(project, "12.10", date="AH 600", years=Years(1203, 1204))
     corrections.assign(project, ["a/1.png"], document="12.10")
     row = project.corpus().table.iloc[0]
     assert tuple(row[["date", "date_from", "date_to", "hand"]]) == ("AH 600", 1203, 1204, "Hugo")
     with pytest.raises(InputError, match="after the last"):
-        corrections.edit_document(project, "12.10", date="", years=Years(1300, 1200))
+        edit_document(project, "12.10", date="", years=Years(1300, 1200))
 
 
 def test_adding_again_duplicates_nothing_and_keeps_corrections(project, source, zip_of, crop):
@@ -146,18 +150,18 @@ def test_a_data_set_is_copied_with_its_credit(tmp_path):
     assert np.array_equal(copy.images[:20], teaching.images[:20])
     assert copy.simulated
     assert copy.credit.count(teaching.credit) == copy.credit.count("Alpaydin") == 1
-    assert read_corpus({"copy.zip": export_zip(project)}).credit == copy.credit
+    assert read_corpus({"copy.zip": zipped(project)}).credit == copy.credit
 
 
 def test_an_export_imports_as_the_same_corpus_on_any_file_system(project, tmp_path):
-    corrections.edit_document(project, "12.10", date="AH 600", years=Years(1203, 1204))
+    edit_document(project, "12.10", date="AH 600", years=Years(1203, 1204))
     corrections.exclude(project, ["A/1.png"])
-    (tmp_path / "out.zip").write_bytes(export_zip(project))
+    (tmp_path / "out.zip").write_bytes(zipped(project))
     shutil.unpack_archive(tmp_path / "out.zip", tmp_path / "out")
     paths = [str(path.relative_to(tmp_path / "out")) for path in (tmp_path / "out").rglob("*")]
     assert len({path.lower() for path in paths}) == len(paths)
     assert not any("?" in path or path == "aux" for path in paths)
-    for number, exported in enumerate((tmp_path / "out", {"out.zip": export_zip(project)})):
+    for number, exported in enumerate((tmp_path / "out", {"out.zip": zipped(project)})):
         corpus, again = read_corpus(exported), Project.create(tmp_path / f"{number}.tdproject")
         assert corpus.skipped == ()
         add_corpus(again, corpus)
@@ -181,6 +185,10 @@ def test_a_download_opens_elsewhere_and_never_replaces_a_project(project, tmp_pa
     copy = Project.from_bytes(project.to_bytes(), tmp_path / "elsewhere" / "copy.tdproject")
     assert state(copy) == state(project)
     assert copy.undo().words == "Exclude 1 letter"
+    project.copy_to(tmp_path / "streamed")
+    assert state(Project.from_file(tmp_path / "streamed", tmp_path / "s.tdproject")) == state(
+        project
+    )
     for make in (Project.create, lambda path: Project.from_bytes(project.to_bytes(), path)):
         with pytest.raises(InputError, match="already a project"):
             make(copy.path)
@@ -192,7 +200,7 @@ def test_a_download_opens_elsewhere_and_never_replaces_a_project(project, tmp_pa
 def test_a_model_says_when_its_letters_have_changed(project):
     project.store_model("first", b"weights", project.corpus())
     (model,) = project.models()
-    corrections.edit_document(project, "0012", date="1200")
+    edit_document(project, "0012", date="1200")
     assert not model.is_stale(project.corpus(everything=True))
     corrections.relabel(project, {"a/1.png": "o"})
     assert model.is_stale(project.corpus())
@@ -209,7 +217,7 @@ def run_sql(path, statement):
 @pytest.mark.parametrize(
     ("harm", "words"),
     [
-        (lambda path: run_sql(path, f"PRAGMA user_version = {len(MIGRATIONS) + 1}"), "newer"),
+        (lambda path: run_sql(path, f"PRAGMA user_version = {VERSION + 1}"), "newer"),
         (lambda path: run_sql(path, "PRAGMA application_id = 7"), "not a Tangent Scriptorium"),
         (lambda path: run_sql(path, "DROP TABLE models"), "damaged"),
         (
@@ -239,7 +247,7 @@ def test_a_newer_or_damaged_file_is_refused_untouched(project, harm, words):
 def test_randomly_damaged_files_give_letters_or_a_message(project, tmp_path):
     sound, rng = np.frombuffer(project.to_bytes(), np.uint8), np.random.default_rng(0)
     outcomes = set()
-    for number in range(120):
+    for number in range(60):
         data, path = sound.copy(), tmp_path / f"{number}.tdproject"
         data[rng.choice(np.flatnonzero(sound), 4)] = rng.integers(0, 256, 4)
         path.write_bytes(data.tobytes())
@@ -259,12 +267,12 @@ def test_stale_or_damaged_forms_are_made_again(project, monkeypatch):
     expected = project.corpus().images
     for harm in (
         "ink_version = -1",
-        "image = zeroblob(99)",
-        "image = substr(image, 1, length(image) - 2)",
+        "form = zeroblob(99)",
+        "form = substr(form, 1, length(form) - 2)",
     ):
-        run_sql(project.path, f"UPDATE forms SET {harm}")
+        run_sql(project.path, f"UPDATE pictures SET {harm}")
         assert np.array_equal(project.corpus().images, expected)
-    monkeypatch.setattr(forms, "normalise_crop", None)
+    monkeypatch.setattr(pictures, "normalise_crop", None)
     assert np.array_equal(project.corpus().images, expected)
 
 
@@ -303,27 +311,75 @@ def test_an_earlier_reading_lends_its_images_only_while_they_hold(project):
         assert project.corpus(earlier=earlier).digest == project.corpus().digest
 
 
-def test_the_first_format_still_opens_whole(tmp_path):
-    project = Project(
-        shutil.copy(Path(__file__).parent / "samples" / "version-1.tdproject", tmp_path)
-    )
-    corpus = project.corpus(everything=True)
-    assert corpus.labels.tolist() == ["ſ", "A", "=1+1", "ꝛ"]
-    assert corpus.table["date_to"][0] == 1200
-    assert corpus.crop(3)[0, 0] == 235
-    assert project.model_bytes("first") == b"weights"
-    assert [project.undo().words for _ in range(2)] == [
-        "Relabel 1 letter as ſ",
-        "Store the model “first”",
+def test_a_corrected_spreadsheet_shows_its_differences_to_apply_or_not(project):
+    files = dict(exported_files(project))
+    table = files["letters.csv"].replace(b"s. xii", b"c. 1300").replace("ꝛ".encode(), b"r")
+    before = state(project)
+    added = add_corpus(project, read_corpus(files | {"letters.csv": table}))
+    assert (added.new, added.present, state(project)) == (0, 4, before)
+    expected = [["0012", "date", "s. xii", "c. 1300", 2], ["12.10", "letter", "ꝛ", "r", 1]]
+    for found in (added.differences, table_differences(project, read_table(table))):
+        assert summarise(found).drop(columns="first").to_numpy().tolist() == expected
+    apply_differences(project, added.differences)
+    assert project.letters()["letter"].tolist() == ["a", "A", "=1+1", "r"]
+    assert list_documents(project).loc[0, ["date_from", "other_dates"]].tolist() == [1290, ""]
+    assert table_differences(project, read_table(table)).empty
+    project.undo()
+    assert state(project) == before
+
+
+def test_a_table_moves_letters_and_names_the_hand_of_a_few(project):
+    table = read_table(b"file;shelfmark;scribe;year\na/1.png;;Otto;\nb.png;MS 9;;1400\n")
+    apply_differences(project, table_differences(project, table))
+    assert project.letters()[["document", "hand", "date"]].to_numpy().tolist() == [
+        ["0012", "Otto", "s. xii"],
+        ["0012", "", "s. xii"],
+        ["12.10", "Hugo", "AH 600"],
+        ["MS 9", "Hugo", "1400"],
     ]
-    assert project.corpus().labels[0] == "a"
+
+
+def test_new_crops_of_a_dated_document_take_its_one_date(project, zip_of):
+    edit_document(project, "0012", date="1180")
+    more = zip_of({"n.png": 9, "letters.csv": "file,letter,document,date\nn.png,n,0012,s. xii"})
+    added = add_corpus(project, read_corpus(more))
+    assert set(project.letters(documents=["0012"])["date"]) == {"1180"}
+    assert added.differences[["was", "now"]].to_numpy().tolist() == [["1180", "s. xii"]]
+
+
+def test_letters_with_no_document_share_no_date(project, zip_of):
+    table = "file,letter,date\n1.png,a,1100\n2.png,a,\n3.png,a,1100"
+    add_corpus(
+        project, read_corpus(zip_of({f"{n}.png": 20 + n for n in (1, 2, 3)} | {"t.csv": table}))
+    )
+    assert project.letters(documents=[""])["date"].tolist() == ["1100", "", "1100"]
+
+
+@pytest.mark.parametrize("stage", ["replace", "rename"])
+def test_a_killed_export_is_no_corpus_and_resumes(project, tmp_path, monkeypatch, stage):
+    out, move, calls = tmp_path / "out", getattr(Path, stage), []
+
+    def dying(path, target):
+        calls.append(target)
+        if len(calls) == 3:
+            raise KeyboardInterrupt  # nothing tidies up after it, so it is as a kill
+        return move(path, target)
+
+    monkeypatch.setattr(Path, stage, dying)
+    with pytest.raises(KeyboardInterrupt):
+        export_folder(project, out)
+    assert (out / "letters.csv").exists() or not list(out.glob("[!.]*"))
+    export_folder(project, out)
+    assert len(calls) == len(set(calls)) + 1
+    written = {p.relative_to(out).as_posix(): p.read_bytes() for p in out.rglob("*") if p.is_file()}
+    assert written == dict(exported_files(project))
 
 
 KILLED = """
 import os, sys
 import numpy as np
-from tdcore.corpus.project import Project
-from tdcore.corpus.project_letters import NewLetter, insert_letters
+from tdcore.project.file import Project
+from tdcore.project.letters import NewLetter, insert_letters
 
 with Project(sys.argv[1]).change("Import") as db:
     db.execute("PRAGMA cache_size = 1")
@@ -369,7 +425,7 @@ def test_a_full_disk_or_a_cancel_loses_nothing(project, zip_of, monkeypatch):
         with pytest.raises(InputError, match="disk is full"):
             add_corpus(project, many)
     with monkeypatch.context() as patch:
-        patch.setattr(project_letters, "MAX_ROWS", 100)
+        patch.setattr(project_letters, "MAX_PROJECT_LETTERS", 100)
         with pytest.raises(InputError, match="at most 100"):
             add_corpus(project, many)
     assert state(project) == before

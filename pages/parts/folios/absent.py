@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.parts.folios import viewer
-from pages.parts.runtime import jobs
+from pages.parts.runtime import jobs, state
 from pages.parts.widgets.sheet import image_sheet
 from pages.parts.widgets.text import escape
 from tdcore.figures.pictures import fitted
@@ -14,7 +14,7 @@ from tdcore.project.stored_pages import StoredPage
 
 
 def show(project: Project, letters: pd.DataFrame, file: str, widths: tuple[int, int]) -> None:
-    """Ask for the photograph, and show the letter on it. `letters` are those of its page's name."""
+    """Ask for the photograph, and show the letter on it. `letters` are its document's."""
     row = letters[letters["file"] == file].iloc[0]
     left, right = st.columns(widths)
     with right:
@@ -29,7 +29,7 @@ def show(project: Project, letters: pd.DataFrame, file: str, widths: tuple[int, 
         )
         st.caption("It is only shown: the project is not changed.")
         if st.button("Go on to Folios"):
-            del st.query_params["letter"]
+            state.change(letter=None)
             st.rerun()
     if upload is None:
         with left:
@@ -41,7 +41,7 @@ def show(project: Project, letters: pd.DataFrame, file: str, widths: tuple[int, 
             ("photograph", upload.file_id), lambda _: decode_image(upload.getvalue()), "Opening"
         )
         height, width = pixels.shape[:2]
-        neighbours = letters[letters["document"] == row["document"]]
+        neighbours = letters[letters["page"] == row["page"]]
         right_edges, feet = (
             neighbours["x"] + neighbours["width"],
             neighbours["y"] + neighbours["height"],

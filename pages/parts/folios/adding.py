@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from pages.parts.runtime import jobs, workspace
+from pages.parts.runtime import jobs, state, workspace
 from pages.parts.widgets import corpora, show
 from pages.parts.widgets.text import escape
 from tdcore.corpus.datasets.download import is_fetched
@@ -18,7 +18,7 @@ from tdcore.corpus.teaching.pages import write_example
 from tdcore.errors import InputError
 from tdcore.progress import Progress, part
 from tdcore.project.collecting import Collected, add_pages
-from tdcore.project.file import Project
+from tdcore.project.file import Project, opened_or_new
 
 Work = Callable[[Project, Progress], Collected]
 
@@ -30,34 +30,29 @@ def start(name: str, work: Work) -> None:
     path = workspace.current().project_path(name)
 
     def run(progress: Progress) -> tuple[str, Collected]:
-        is_new = not path.exists()
-        project = Project.create(path) if is_new else Project(path)
-        try:
+        with opened_or_new(path) as project:
             return path.stem, work(project, progress)
-        finally:
-            if is_new and not project.history():
-                path.unlink()
 
     st.session_state["folios:work"] = run
-    st.query_params["job"] = uuid.uuid4().hex[:12]
+    state.change(job=uuid.uuid4().hex[:12])
     st.rerun()
 
 
 def follow() -> None:
     """Stop the page while pages are being cut, and afterwards say what came of it."""
-    key = ("folios", st.query_params.get("job"))
+    key = ("folios", state.current().state.job)
     work = st.session_state.pop("folios:work", None)
     try:
         if work or jobs.is_known(key):
             name, collected = jobs.compute(key, work, "Cutting letters")
             corpora.use_project(name)
             st.session_state["folios:collected"] = collected
-            st.session_state["folios:turn to"] = collected.pages[0]
+            state.change(page=collected.pages[0])
             st.toast(f"Pages: {len(collected.pages):,}. Letters cut: {collected.letters:,}.")
     except InputError as error:
         st.error(escape(error))
     jobs.forget(key)
-    st.query_params.pop("job", None)
+    state.change(job=None)
 
 
 def show_skipped() -> None:

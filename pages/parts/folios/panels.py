@@ -6,28 +6,19 @@ import pandas as pd
 import streamlit as st
 
 from pages.parts.folios import adding
+from pages.parts.runtime import state
 from pages.parts.widgets import show
 from pages.parts.widgets.sheet import image_sheet
 from pages.parts.widgets.text import escape
-from pages.parts.widgets.view_row import open_next
 from tdcore.arrays import Pixels
-from tdcore.corpus.dates import describe_years
-from tdcore.corpus.io.tables import csv_bytes
 from tdcore.figures.pictures import fitted
-from tdcore.folios.cutting.crops import piece
-from tdcore.folios.layout import Box
 from tdcore.folios.lines.pairing import Pair, describe_mismatch, text_lines
 from tdcore.imaging.decode import decode_image
 from tdcore.project.collecting import cut_again, set_text
+from tdcore.project.documents import first_undated
 from tdcore.project.file import Project
-from tdcore.project.stored_pages import (
-    DOCUMENT_FIELDS,
-    REMOVAL,
-    StoredPage,
-    describe_documents,
-    first_undated,
-    list_documents,
-)
+from tdcore.project.pictures import Originals
+from tdcore.project.stored_pages import StoredPage
 
 KEYS = """
 Click the folio or Tab to it first.
@@ -71,9 +62,14 @@ def letter(
         st.markdown(words)
     else:
         row = chosen.iloc[0]
-        crops = {"faded": decode_image(project.content(row["crop"]))}
-        if row["untouched"]:
-            crops["untouched"] = piece(pixels(), Box(*row[list(Box._fields)].astype(int)))
+        with project.reading() as db:
+            originals = Originals(lambda _: pixels())
+            stored = {"faded": originals.crop(db, row), "untouched": originals.untouched(db, row)}
+        crops = {
+            n: decode_image(c) if isinstance(c, bytes) else c
+            for n, c in stored.items()
+            if c is not None
+        }
         pictures = [fitted(crop, 192) for crop in crops.values()]
         image_sheet(pictures, list(crops), "folios:crops", size=96)
         sure = "checked by you" if row["reviewed"] else f"confidence {row['confidence']:.2f}"
@@ -92,7 +88,7 @@ def take_back(project: Project) -> None:
     """Offer the way back from an undo, or a removal, that has left a project with no page."""
     history = project.history()
     undone = next((change for change in history if change.undone), None)
-    removed = history[-1] if history and history[-1].words.startswith(REMOVAL) else None
+    removed = history[-1] if history and not project.letter_count() else None
     word, change = ("Redo", undone) if undone else ("Undo", removed)
     if change and st.button(f"{word}: {escape(change.words)}"):
         (project.redo if undone else project.undo)(change.id)
@@ -138,7 +134,7 @@ def transcription(project: Project, page: StoredPage, pairs: list[Pair]) -> None
         if not paired:
             st.error("Paste the page's text first, and see that its lines are marked.")
             return
-        open_next("Boxes")
+        state.change(view="Boxes")
         adding.start(project.name, lambda saved, progress: cut_again(saved, page, progress))
 
 
@@ -154,38 +150,3 @@ def pairs_table(page: StoredPage, pairs: list[Pair]) -> None:
             for line, text in pairs
         ]
         show.table(pd.DataFrame(rows), "pairs-of-lines")
-
-
-def documents(project: Project) -> None:
-    """A table in which to give each manuscript its hand, date and script."""
-    table = list_documents(project)
-    key = f"folios:documents:{project.name}:{hash(tuple(table['document']))}"
-
-    def save() -> None:
-        edits = st.session_state[key]["edited_rows"].items()
-        describe_documents(
-            project,
-            {
-                table["document"].iat[int(row)]: {name: text or "" for name, text in cells.items()}
-                for row, cells in edits
-            },
-        )
-
-    years = [
-        describe_years(*ends) or ("not understood" if date else "undated")
-        for date, *ends in table[["date", "date_from", "date_to"]].itertuples(index=False)
-    ]
-    st.markdown(
-        "Type a hand and a date where you know them: *1150–75*, *s. xii²*, *c. 1300*. Leave the "
-        "date empty for a manuscript that is to be dated. With no hand, a manuscript is its own."
-    )
-    described = table[["document", *DOCUMENT_FIELDS]]
-    st.data_editor(
-        described.assign(years=years),
-        key=key,
-        on_change=save,
-        hide_index=True,
-        disabled=["document", "years"],
-        column_config={"years": "date as understood"},
-    )
-    show.downloads("documents", {"csv": lambda: csv_bytes(described)})

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from pages.parts.letters.editing import SIZE, Letters, read_only_note, save
+from pages.parts.runtime import state
 from pages.parts.widgets import show
 from pages.parts.widgets.sheet import letter_sheet
 from pages.parts.widgets.text import escape
@@ -34,13 +35,8 @@ def draw(letters: Letters) -> None:
     proposals = {each.label: each for each in sorted(found, key=lambda p: p.label in refused)}
     proposed = [label for label, each in proposals.items() if each.clear and label not in refused]
     with st.container(horizontal=True, vertical_alignment="center"):
-        label = st.selectbox(
-            "Label",
-            list(proposals),
-            key="split",
-            bind="query-params",
-            width=150,
-            label_visibility="collapsed",
+        label = state.current().choose(
+            st.selectbox, "Label", "split", proposals, width=150, label_visibility="collapsed"
         )
         st.markdown(
             f"Two forms are proposed for {escape(', '.join(proposed))}."
@@ -96,6 +92,6 @@ def _decide(letters: Letters, proposal: Proposal) -> None:
     if split:
         files = (letters.files(form.rows.tolist()) for form in proposal.forms)
         names = dict(zip((left, right), files, strict=True))
-        save(corrections.split_label, letters.project, proposal.label, names)
+        save(corrections.split_label, letters.project, proposal.label, names, then={"split": None})
     if refuse:
         save(corrections.refuse_split, letters.project, proposal.label)

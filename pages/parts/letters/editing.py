@@ -1,22 +1,26 @@
 """What the views of the Letters page share: the open corpus, undo, and edits to chosen letters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
-from pages.parts.runtime import jobs, workspace
+from pages.parts.runtime import jobs, state, workspace
 from pages.parts.widgets import corpora
 from pages.parts.widgets.text import escape
-from pages.parts.widgets.view_row import open_next, view_row
-from tdcore.corpus.letters import Corpus
+from tdcore.corpus.letters import LAYERS, Corpus
 from tdcore.errors import InputError
+from tdcore.limits import MAX_ROWS
 from tdcore.project import corrections
+from tdcore.project.documents import portions
 from tdcore.project.file import Project
 
 SIZE, PER_PAGE = 52, 32
 """Four rows of crops, each beside its ink, on a screen 1280 pixels wide."""
+
+_AT_ONCE = 50_000  # letters; a larger project is shown in parts, so that a correction stays quick
+_SAMPLE = "A sample of the whole project"
 
 
 @dataclass(frozen=True)
@@ -42,24 +46,44 @@ def open_letters(name: str, project: Project | None) -> Letters:
     if project is None:
         corpus = corpora.load_corpus(name)
         return Letters(corpus, None, corpus.digest)
-    corpus, version = corpora.every_letter(project)
-    return Letters(corpus, project, version)
+    row, view = st.container(horizontal=True), state.current()
+    documents = pages = None
+    most = _AT_ONCE
+    if project.letter_count() > _AT_ONCE:
+        parts = portions(project, _AT_ONCE)
+        part = view.choose(
+            row.selectbox, "Part", "part", [_SAMPLE, *filter(None, parts)], width=340
+        )
+        if part != _SAMPLE:
+            documents, pages, most = None if parts[part] else [part], parts[part] or None, MAX_ROWS
+    corpus, version = corpora.every_letter(project, documents, pages, most)
+    present = set(corpus.table["layer"].unique())
+    if len(present) < 2:
+        return Letters(corpus, project, version)
+    offered = [layer for layer in LAYERS if layer in present]
+    layer = view.choose(row.segmented_control, "Layer", "layer", offered)
+    version = f"{version} {layer}"
+    chosen = jobs.compute(version, lambda _: corpus.take(corpus.table["layer"] == layer), "Sorting")
+    return Letters(chosen, project, version)
 
 
 def choose_view(views: Sequence[str]) -> str:
     """Draw the row of views, and beside it what the last change did."""
-    words = st.session_state.pop("letters:said", "")
+    words = st.session_state.get("letters:said", "")
     with st.container(horizontal=True, vertical_alignment="center"):
-        view = view_row(views)
+        view = state.current().choose(
+            st.segmented_control, "View", "view", views, label_visibility="collapsed"
+        )
         if words:
             st.markdown(f":material/check: {escape(words)}", width="content")
+    st.session_state.pop("letters:said", None)
     return view
 
 
-def finish(words: str = "", view: str | None = None) -> None:
-    """Draw the page afresh after a change."""
+def finish(words: str = "", **view: Any) -> None:
+    """Draw the page afresh after a change, with these fields of its view changed."""
     st.session_state["letters:said"] = words
-    open_next(view)
+    state.change(**view)
     st.session_state["letters:edits"] = edits() + 1
     st.rerun()
 
@@ -69,8 +93,14 @@ def edits() -> int:
     return int(st.session_state.get("letters:edits", 0))
 
 
-def save(change: Callable[..., object], project: Project, *args: Any, **options: Any) -> None:
-    """Make a change and redraw, or say why it cannot be made and leave the page as it is."""
+def save(
+    change: Callable[..., object],
+    project: Project,
+    *args: Any,
+    then: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> None:
+    """Make a change and redraw, or say why it cannot be made. `then` changes the view after it."""
     try:
         workspace.current().check_room()
         before = project.revision
@@ -78,7 +108,9 @@ def save(change: Callable[..., object], project: Project, *args: Any, **options:
     except InputError as error:
         st.error(escape(error))
     else:
-        finish("Saved." if project.revision != before else "Nothing needed changing.")
+        finish(
+            "Saved." if project.revision != before else "Nothing needed changing.", **(then or {})
+        )
 
 
 def undo_buttons(project: Project) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from pages.parts.letters import differences
 from pages.parts.letters.editing import edits
 from pages.parts.letters.saving import save_if_asked, saving_form
 from pages.parts.runtime import jobs, workspace
@@ -26,6 +27,7 @@ from tdcore.corpus.letters import Corpus
 from tdcore.errors import InputError
 from tdcore.limits import MAX_VISITOR_LETTERS
 from tdcore.progress import Progress
+from tdcore.project.differences import table_differences
 from tdcore.project.export import template
 from tdcore.project.file import Project
 
@@ -36,12 +38,15 @@ _PREVIEW_ROWS = 2000
 
 def draw(project: Project | None) -> None:
     """The pickers, and a preview of whatever they hold."""
+    if project and differences.offer_pending(project):
+        return
     intro = st.empty()
     source, token = _choose_source()
     if not token:
         intro.markdown(
             "Bring crops of single letters: one folder a letter, or any folders with a table that "
-            "says what each crop is. Nothing is saved until you have seen how they are read."
+            "says what each crop is. Nothing is saved until you have seen how they are read. "
+            "A corrected table, with or without its images, is compared with the project."
         )
         st.markdown("A table is CSV or XLSX. Only `file` is required. Here is one to fill in:")
         st.dataframe(template(), hide_index=True, alt="A template table")
@@ -64,6 +69,9 @@ def draw(project: Project | None) -> None:
         )
     token = (token, encoding, str(columns))
     with preview:
+        if project and len(tables) == len(listing.entries) == 1:
+            _compare(project, tables[0].mapped(columns[tables[0].name]), token)
+            return
         corpus = jobs.compute(
             ("preview", token),
             partial(_read, listing, columns, encoding, workspace.is_classroom()),
@@ -74,6 +82,15 @@ def draw(project: Project | None) -> None:
     if len(corpus):
         saving_form(corpus, token, project.name if project else corpus.name, "Save")
     _details(corpus)
+
+
+def _compare(project: Project, table: Table, token: Hashable) -> None:
+    key = ("differences", token, project.name, project.revision)
+    found = jobs.compute(key, lambda _: table_differences(project, table), "Comparing")
+    if found.empty:
+        st.info("The table agrees with the project.")
+    else:
+        differences.offer(project, found)
 
 
 def _listed(source: Source, encoding: str | None) -> tuple[Listing, list[Table], bool]:

@@ -93,7 +93,8 @@ def _choose_model(letters: Letters, project: Project) -> bytes | None:
         return upload.getvalue()
     if not name:
         return None
-    if models[name].is_stale(letters.corpus):
+    model = models[name]  # it learnt from the whole project, of which a part may be shown
+    if letters.compute(model, lambda p: model.is_stale(project.corpus(progress=p)), "Checking"):
         st.warning("The letters have changed since this model was trained. Train it again.")
     else:
         st.caption(f"Trained on the {models[name].letter_count:,} letters as they are now.")

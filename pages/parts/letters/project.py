@@ -1,6 +1,7 @@
 """The project file: downloading, exporting and opening one, and copying a data set into one."""
 
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import streamlit as st
@@ -8,6 +9,7 @@ import streamlit as st
 from pages.parts.letters.editing import Letters, edits, finish
 from pages.parts.letters.saving import save_if_asked, saving_form
 from pages.parts.runtime import workspace
+from pages.parts.runtime.downloads import large_download
 from pages.parts.widgets import corpora, show
 from pages.parts.widgets.text import escape
 from tdcore.errors import InputError
@@ -15,22 +17,23 @@ from tdcore.project.export import export_zip
 from tdcore.project.file import SUFFIX, Project
 
 
-def draw(letters: Letters) -> None:
-    """What can be done with the corpus as a whole."""
-    if letters.project:
-        _downloads(letters.project)
-    else:
-        save_if_asked(letters.corpus, letters.version)
-        st.markdown(
-            "Copy these letters into a project of your own, to correct them or add to them."
-        )
-        saving_form(letters.corpus, letters.version, f"{letters.corpus.name} copy", "Copy")
+def offer_copy(letters: Letters) -> None:
+    """What can be done with a data set as a whole."""
+    save_if_asked(letters.corpus, letters.version)
+    st.markdown("Copy these letters into a project of your own, to correct them or add to them.")
+    saving_form(letters.corpus, letters.version, f"{letters.corpus.name} copy", "Copy")
     _open_elsewhere()
-    if letters.project and (history := letters.project.history()):
+
+
+def draw(project: Project) -> None:
+    """What can be done with a project as a whole. None of its letters is read for this."""
+    _downloads(project)
+    _open_elsewhere()
+    if history := project.history():
         st.subheader("Changes", anchor=False)
         rows = [(change.words, "undone" if change.undone else "") for change in reversed(history)]
         show.table(pd.DataFrame(rows, columns=["change", "state"]), "changes")
-        _compact(letters.project)
+        _compact(project)
 
 
 def _compact(project: Project) -> None:
@@ -52,34 +55,39 @@ def _downloads(project: Project) -> None:
     where = "" if workspace.is_classroom() else f", in {escape(project.path)}"
     st.markdown(
         f"Each change is saved as you make it{where}. "
-        "That one file holds the crops, their descriptions, the models and the history."
+        "That one file holds the photographs and crops, descriptions, models and history."
     )
     with st.container(horizontal=True):
-        for label, make, suffix in (
-            ("Download the project", project.to_bytes, SUFFIX),
-            ("Export as crops and a table", partial(export_zip, project), ".zip"),
-        ):
-            st.download_button(
-                label, make, project.name + suffix, on_click="ignore", icon=":material/download:"
-            )
+        large_download("Download the project", project.copy_to, project.name + SUFFIX)
+        large_download(
+            "Export as crops and a table", partial(export_zip, project), f"{project.name}.zip"
+        )
 
 
 def _open_elsewhere() -> None:
     st.subheader("Open a project from another computer", anchor=False)
+    here = workspace.current()
     upload = st.file_uploader("A project file", type=SUFFIX, key=f"letters:project:{edits()}")
-    if upload is None:
+    typed = ""
+    if upload is None and not here.classroom:
+        label = "Or its path on this computer, however large"
+        typed = st.text_input(label, key=f"letters:project path:{edits()}").strip().strip("\"'")
+    if upload is None and not typed:
         return
     with st.form("open project", border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom")
-        name = row.text_input("Open it as", upload.name.removesuffix(SUFFIX), width=280)
+        name = row.text_input("Open it as", Path(upload.name if upload else typed).stem, width=280)
         confirmed = row.form_submit_button("Open", type="primary")
     if confirmed:
-        here = workspace.current()
         try:
-            here.check_room(upload.size)
-            Project.from_bytes(upload.getvalue(), here.project_path(name))
+            with st.spinner("Checking the project"):
+                if upload:
+                    here.check_room(upload.size)
+                    Project.from_bytes(upload.getvalue(), here.project_path(name))
+                else:
+                    Project.from_file(Path(typed).expanduser(), here.project_path(name))
         except InputError as error:
             st.error(escape(error))
         else:
             corpora.use_project(name)
-            finish(f"Opened {name}.", "Sheets")
+            finish(f"Opened {name}.", view="Sheets")

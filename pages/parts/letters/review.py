@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.parts.letters.editing import PER_PAGE, SIZE, Letters, edit_bar
-from pages.parts.runtime import jobs
+from pages.parts.runtime import jobs, state
 from pages.parts.widgets import show
 from pages.parts.widgets.sheet import letter_sheet
 from tdcore.corpus.io.tables import csv_bytes
@@ -47,19 +47,12 @@ def draw(letters: Letters) -> None:
     )
     queue = letters.compute(("queue", opinion), lambda _: review_queue(corpus, opinion), "Ranking")
     sizes = queue["kind"].value_counts()
-    first = 2 if sizes.get("waiting") else 0
+    first = "Waiting" if sizes.get("waiting") else "Labels"
+    captions = [f"{sizes.get(kind, 0):,} to review" for kind, _ in _KINDS.values()]
     with st.container(horizontal=True, vertical_alignment="center"):
+        look = {"captions": captions, "horizontal": True, "label_visibility": "collapsed"}
         kind, words = _KINDS[
-            st.radio(
-                "Queue",
-                list(_KINDS),
-                first,
-                captions=[f"{sizes.get(kind, 0):,} to review" for kind, _ in _KINDS.values()],
-                horizontal=True,
-                key="queue",
-                bind="query-params",
-                label_visibility="collapsed",
-            )
+            state.current().choose(st.radio, "Queue", "queue", _KINDS, first, **look)
         ]
         if letters.project:
             st.button("Check again", on_click=jobs.forget, args=(key,), icon=":material/refresh:")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from pages.parts.letters import differences
 from pages.parts.letters.editing import finish
 from pages.parts.runtime import jobs, workspace
 from pages.parts.widgets import corpora
@@ -14,7 +15,7 @@ from pages.parts.widgets.text import escape
 from tdcore.corpus.letters import Corpus
 from tdcore.errors import InputError
 from tdcore.progress import Progress
-from tdcore.project.file import Project
+from tdcore.project.file import Project, opened_or_new
 from tdcore.project.importing import Added, add_corpus
 
 _SAVING = "letters:saving"
@@ -36,9 +37,9 @@ def saving_form(corpus: Corpus, token: Hashable, name: str, verb: str) -> None:
             st.rerun()
 
 
-def _save(corpus: Corpus, path: Path, progress: Progress) -> tuple[str, Added]:
-    project = Project(path) if path.exists() else Project.create(path)
-    return project.name, add_corpus(project, corpus, progress)
+def _save(corpus: Corpus, path: Path, progress: Progress) -> tuple[Project, Added]:
+    with opened_or_new(path) as project:
+        return project, add_corpus(project, corpus, progress)
 
 
 def save_if_asked(corpus: Corpus, token: Hashable) -> None:
@@ -47,11 +48,12 @@ def save_if_asked(corpus: Corpus, token: Hashable) -> None:
     if not asked or asked[0] != token:
         return
     try:
-        name, added = jobs.compute(asked, partial(_save, corpus, asked[1]), "Saving the letters")
+        project, added = jobs.compute(asked, partial(_save, corpus, asked[1]), "Saving the letters")
     except InputError as error:
         del st.session_state[_SAVING]
         st.error(escape(error))
     else:
         del st.session_state[_SAVING]
-        corpora.use_project(name)
-        finish(str(added), "Sheets")
+        corpora.use_project(project.name)
+        differences.remember(project, added.differences)
+        finish(str(added), view="Add letters" if len(added.differences) else "Sheets")

@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.parts.letters.editing import PER_PAGE, SIZE, Letters, edit_bar
+from pages.parts.runtime import state
 from pages.parts.widgets import show
 from pages.parts.widgets.sheet import letter_sheet
 from pages.parts.widgets.text import escape
@@ -22,41 +23,23 @@ _CHART_ROWS = 20
 def draw(letters: Letters) -> None:
     """An overview with a picture for each group, or one group's sheet."""
     controls = st.container(horizontal=True, vertical_alignment="bottom")
-    by = controls.selectbox("Sheets by", census.GROUPINGS, key="by", bind="query-params", width=150)
+    view = state.current()
+    by = view.choose(controls.selectbox, "Sheets by", "by", census.GROUPINGS, width=150)
     groups, overview = letters.compute(
         ("overview", by),
         lambda _: (census.grouped(letters.corpus, by), census.overview(letters.corpus, by)),
         "Counting letters",
     )
-    with controls:
-        group = _choose_group(by, overview)
+    title = lambda name: name or f"One of each {by}"  # noqa: E731
+    group = view.choose(
+        controls.selectbox, "Sheet", "sheet", ["", *overview.index], "", title, width=260
+    )
     if group:
         with controls:
             rows = _choose_status(letters, np.flatnonzero(groups == group))
         _sheet(letters, by, group, rows)
     else:
         _overview(letters, by, overview)
-
-
-def _go_to(group: str) -> None:
-    if group:
-        st.query_params["sheet"] = group
-    else:
-        st.query_params.pop("sheet", None)
-
-
-def _choose_group(by: str, overview: pd.DataFrame) -> str:
-    linked = st.query_params.get("sheet", "")
-    st.session_state["letters:sheet"] = group = linked if linked in overview.index else ""
-    st.selectbox(
-        "Sheet",
-        ["", *overview.index],
-        format_func=lambda name: name or f"One of each {by}",
-        key="letters:sheet",
-        on_change=lambda: _go_to(st.session_state["letters:sheet"]),
-        width=260,
-    )
-    return group
 
 
 def _overview(letters: Letters, by: str, overview: pd.DataFrame) -> None:
@@ -72,7 +55,7 @@ def _overview(letters: Letters, by: str, overview: pd.DataFrame) -> None:
     key = f"overview:{by}:{st.session_state.get('letters:opened', 0)}"
     for row in letter_sheet(corpus, overview["typical"], key, "one", captions, "both", size=SIZE):
         st.session_state["letters:opened"] = st.session_state.get("letters:opened", 0) + 1
-        _go_to(overview.index[overview["typical"] == row][0])
+        state.change(sheet=overview.index[overview["typical"] == row][0])
         st.rerun()
 
     counts, notes = letters.compute(
@@ -99,12 +82,18 @@ def _overview(letters: Letters, by: str, overview: pd.DataFrame) -> None:
 
 def _choose_status(letters: Letters, rows: Ints) -> Ints:
     status = census.status(letters.corpus)[rows]
-    if (status == "accepted").all():
-        st.button("All sheets", on_click=_go_to, args=("",), icon=":material/grid_view:")
-        return rows
-    shown = st.selectbox("Status", STATUSES, key="status", bind="query-params", width=150)
-    st.button("All sheets", on_click=_go_to, args=("",), icon=":material/grid_view:")
-    st.caption(", ".join(f"{np.sum(status == name):,} {name}" for name in STATUSES))
+    present = [name for name in STATUSES if name == "accepted" or (status == name).any()]
+    view = state.current()
+    if view.state.status not in present:  # its last letter has just been settled
+        view.set(status=None)
+    shown = (
+        view.choose(st.selectbox, "Status", "status", present, width=150)
+        if present[1:]
+        else "accepted"
+    )
+    st.button("All sheets", on_click=view.set, kwargs={"sheet": ""}, icon=":material/grid_view:")
+    if present[1:]:
+        st.caption(", ".join(f"{np.sum(status == name):,} {name}" for name in STATUSES))
     return rows[status == shown]
 
 
@@ -113,8 +102,7 @@ def _sheet(letters: Letters, by: str, group: str, rows: Ints) -> None:
     if by != "letter":
         table = table.sort_values("letter", kind="stable")
     captions = table["document" if by == "letter" else "letter"]
-    if "labelled_by" in table:
-        captions = captions.where(table["labelled_by"] != "model", captions + "\nmodel-labelled")
+    captions = captions.where(table["labelled_by"] != "model", captions + "\nmodel-labelled")
     bar = st.container()
     chosen = letter_sheet(
         letters.corpus,

@@ -12,6 +12,7 @@ from tdcore.corpus.datasets import DATASETS, load_dataset
 from tdcore.corpus.letters import MAIN_TEXT, Corpus
 from tdcore.corpus.sources import accepted, require_letters
 from tdcore.errors import InputError
+from tdcore.limits import MAX_ROWS
 from tdcore.project.file import Project
 
 _DEFAULT = "teaching"
@@ -38,7 +39,8 @@ def choose_name(
     names: Sequence[str] | None = None,
 ) -> str:
     """Draw the chooser among `names`, by default all, and return the name without opening it."""
-    offered = list(names or [*workspace.current().projects(), *DATASETS])
+    sets = [name for name, dataset in DATASETS.items() if not dataset.reference_only]
+    offered = list(names or [*workspace.current().projects(), *sets])
     return state.current().choose(st.selectbox, label, key, offered, default, _title, width=340)
 
 
@@ -67,27 +69,41 @@ def current_project(key: str = "corpus") -> Project | None:
 def load_corpus(
     name: str, documents: Sequence[str] | None = None, layers: Sequence[str] = MAIN_TEXT
 ) -> Corpus:
-    """A data set or project by name, opened once and then kept."""
+    """A data set, or a project's accepted letters in some documents and layers. It is kept."""
     if name in DATASETS:
         return _load_dataset(name)
     if not _exists(name):
         raise InputError(f"There is no corpus “{name}” here.")
-    corpus, version = every_letter(Project(workspace.current().project_path(name)))
+    corpus, version = every_letter(Project(workspace.current().project_path(name)), documents)
     return jobs.compute(
         ("accepted letters", version, *layers),
         lambda _: require_letters(accepted(corpus, layers), name),
-        "Sorting",
+        f"Sorting {name}",
     )
 
 
-def every_letter(project: Project) -> tuple[Corpus, str]:
-    """A project's letters, whatever their status, and a version that changes with any edit."""
-    version, remembered = f"{project.name} {project.revision}", f"corpus:last:{project.name}"
+def every_letter(
+    project: Project,
+    documents: Sequence[str] | None = None,
+    pages: Sequence[str] | None = None,
+    most: int = MAX_ROWS,
+) -> tuple[Corpus, str]:
+    """Letters of any status and layer, as `Project.corpus` chooses them, and their version.
+
+    The version changes with any edit.
+    """
+    chosen = (
+        f"{project.name} {hash((documents and tuple(documents), pages and tuple(pages), most))}"
+    )
+    version, remembered = f"{chosen} {project.revision}", f"corpus:last:{chosen}"
     last_version, last = st.session_state.get(remembered, (version, lambda: None))
-    read = partial(project.corpus, True, earlier=last())
+    read = partial(
+        project.corpus, True, earlier=last(), documents=documents, pages=pages, most=most
+    )
     if last_version != version:
         jobs.forget(("all letters", last_version))
-    corpus = jobs.compute(("all letters", version), read, f"Opening {project.name}")
+    label = f"Opening {', '.join((documents or [project.name])[:3])}"
+    corpus = jobs.compute(("all letters", version), read, label)
     st.session_state[remembered] = version, weakref.ref(corpus)
     return corpus, version
 

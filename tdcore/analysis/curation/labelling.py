@@ -6,14 +6,16 @@ from tdcore.analysis.curation.census import status
 from tdcore.analysis.recogniser import Recogniser, default_classifier, train_recogniser
 from tdcore.corpus.letters import Corpus
 from tdcore.progress import Progress, silent
-from tdcore.project.file import Project, training_letters
+from tdcore.project.file import Project
+from tdcore.project.models import trainable
 
 
 def train_and_store(
     project: Project, name: str, n_neurons: int = 1, progress: Progress = silent
 ) -> None:
-    """Train the default model on the letters that a person labelled, and keep it under a name."""
-    letters = training_letters(project.corpus())
+    """Train the default model on the `trainable` letters, and keep it under a name."""
+    corpus = project.corpus()
+    letters = corpus.take(trainable(corpus))
     classifier = default_classifier().set_params(n_neurons=n_neurons)
     project.store_model(name, train_recogniser(letters, classifier, progress).to_bytes(), letters)
 

@@ -1,0 +1,62 @@
+"""Rows as dictionaries. Names come from the schema, and values are always bound."""
+
+# ruff: noqa: S608
+
+import json
+import sqlite3
+from collections.abc import Container, Iterable, Mapping
+from itertools import count
+from typing import Any
+
+from tdcore.project.schema import expected_layout
+
+Row = dict[str, Any]
+
+
+def _columns(table: str, row: Mapping[str, Any]) -> list[str]:
+    if unknown := row.keys() - expected_layout()[table]:
+        raise KeyError(f"The table {table} has no column {min(unknown)!r}.")
+    return list(row)
+
+
+def select(db: sqlite3.Connection, query: str, *values: object) -> list[Row]:
+    """The rows of a query."""
+    found = db.execute(query, values)
+    names = [column[0] for column in found.description]
+    return [dict(zip(names, row, strict=True)) for row in found]
+
+
+def insert(db: sqlite3.Connection, table: str, row: Mapping[str, Any]) -> int:
+    """Add a row, and give its id."""
+    names, marks = ", ".join(_columns(table, row)), ", ".join("?" * len(row))
+    added = db.execute(f"INSERT INTO {table} ({names}) VALUES ({marks})", [*row.values()])
+    return added.lastrowid or 0
+
+
+def update(
+    db: sqlite3.Connection, table: str, row: Mapping[str, Any], key: str, values: Iterable[object]
+) -> None:
+    """Set columns of the rows whose `key` is among `values`. Rows that agree are left alone."""
+    settings = ", ".join(f"{name} = :{name}" for name in _columns(table, row))
+    differs = " OR ".join(f"{name} IS NOT :{name}" for name in row)
+    if row:
+        db.executemany(
+            f"UPDATE {table} SET {settings} WHERE {key} = :which AND ({differs})",
+            ({**row, "which": value} for value in values),
+        )
+
+
+def listed(numbers: Iterable[int]) -> str:
+    """Whole numbers, for a query's IN."""
+    return f"({', '.join(str(int(number)) for number in numbers)})"
+
+
+def to_json(value: object) -> str:
+    """A value as short JSON. An object is written as its attributes."""
+    return json.dumps(value, default=vars, separators=(",", ":"))
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """The name, numbered if it is taken."""
+    numbered = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(each for each in numbered if each not in taken)

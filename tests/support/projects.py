@@ -1,0 +1,12 @@
+"""Looking into a project file."""
+
+from tdcore.project.schema import UNLOGGED, layout
+
+
+def state(project):
+    """Every row that undo answers for. The counts of letters are checked on the way."""
+    with project.reading() as db:
+        counted = "SELECT document, ifnull(page, 0), status, count(*) FROM letters GROUP BY 1, 2, 3"
+        assert {*db.execute("SELECT * FROM tallies WHERE letters")} == {*db.execute(counted)}
+        tables = sorted(set(layout(db)) - UNLOGGED)
+        return {name: db.execute(f"SELECT rowid, * FROM {name}").fetchall() for name in tables}
