@@ -20,12 +20,25 @@ _HAND_LINES, _HAND_LETTERS, _HAND_SHARE = 10, 250, 0.12
 FEWEST_LINES, FEWEST_LETTERS = 3, 50
 """The least writing that is ever judged on its own."""
 
-# One scribe's expected distance, in page distances: what any two passages show, what lying on other
-# pages adds however many they are, and what two single pages and two single passages add to that.
-_ANYWHERE, _ELSEWHERE, _PAGE, _PASSAGE = 0.4, 0.6, 1.5, 0.25
+# One scribe's expected distance, in page distances: what no amount of writing averages away, and
+# what is added between two single stints, two single pages and two single passages.
+_LASTING, _STINT, _PAGE, _PASSAGE = 0.4, 0.6, 1.5, 0.25
+# Over four pages: recto against verso, and hair against flesh from either starting side.
+_SIDES = np.array([[1, -1, 1, -1], [1, 1, -1, -1], [1, -1, -1, 1]])
 _ERRORS = 3.0
 _NEAR = 3  # pages on either side of a boundary that show whether it is a step or a drift
 _TRIAL_CUT = 0.6  # a page is cut on this share of the evidence that a hand needs
+
+
+def _stint_share(by_page: Floats) -> float:
+    """How far one change of pen or camera could account for a contrast, from 0 to 1.
+
+    It falls as two sets of pages take more turns, unless they do so as the sides of the skin do.
+    """
+    weights = by_page[by_page != 0]
+    stints = np.bincount(np.cumsum(np.diff(weights > 0, prepend=False)), weights)
+    sides = _SIDES[:, np.arange(len(by_page)) % 4] @ by_page / 2
+    return float(max(stints @ stints / 2, (sides**2).max()))
 
 
 class Scale(NamedTuple):
@@ -36,8 +49,8 @@ class Scale(NamedTuple):
 
     def limit(self, by_page: Floats, by_passage: Floats, error: Floats) -> Floats:
         """The distance that parts two hands, for a contrast of these weights and this `error`."""
-        pages = _ELSEWHERE * np.abs(by_page).sum() + _PAGE * by_page @ by_page
-        expected = _ANYWHERE + (pages + _PASSAGE * by_passage @ by_passage) / 2
+        single = _PAGE * by_page @ by_page + _PASSAGE * by_passage @ by_passage
+        expected = _LASTING + _STINT * _stint_share(by_page) + single / 2
         return np.asarray(self.threshold * self.page_distance * expected + _ERRORS * error)
 
 
