@@ -22,6 +22,7 @@ from tdcore.models.training.copies import Copier
 from tdcore.models.training.holdout import hold_out
 
 MOST_TANGENTS = 24
+_USUAL_TANGENTS = 8
 _FEWEST_TO_HOLD_OUT = 12
 _SMOOTHING = 0.7 / 32
 """The blur through which neurons on pixels learn, as a share of the side."""
@@ -185,12 +186,17 @@ class TDNeuronClassifier(TangentModelClassifier):
 
     def _construct(self, run: Construction, room: int) -> Generator[Snapshot, None, Snapshot]:
         automatic = len(run.held_codes) > 0
-        wanted = MOST_TANGENTS if automatic else 8
+        wanted = MOST_TANGENTS if automatic else _USUAL_TANGENTS
         wanted = wanted if self.n_tangents == "auto" else int(self.n_tangents)
-        family = yield from run.grow(min(wanted, room), automatic)
+        most = least = min(wanted, room)
+        if automatic:
+            # On stroke directions the joint pass can use more tangents than the construction.
+            joint = self.features == "strokes" and self.objective == "competitive" and self.polish
+            least = min(most, _USUAL_TANGENTS if joint else 0)
+        family = yield from run.grow(least, most)
         built = len(family) - 1
         self.held_out_accuracy_ = [member.accuracy for member in family]
-        size = best_size(family) if automatic else built
+        size = best_size(family, least)
         self.family_centroids_, self.family_tangents_ = family[-1].centroids, family[-1].tangents
         self.family_steepness_ = np.array([member.steepness for member in family])
         if built - size >= PATIENCE:

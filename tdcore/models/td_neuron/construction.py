@@ -149,10 +149,10 @@ class Construction:
             taken = np.minimum(count, self.sizes)[:, None].astype(np.float32)
             yield (self.means + self.residuals[:, :count].sum(axis=1) / taken)[:, None]
 
-    def grow(self, most: int, automatic: bool) -> Generator[Snapshot, None, list[Snapshot]]:
+    def grow(self, least: int, most: int) -> Generator[Snapshot, None, list[Snapshot]]:
         """Section 5: the centroids, then up to `most` tangents, each frozen when it settles.
 
-        If `automatic`, stop once held-out accuracy has stopped rising. Returns the family: the
+        Past `least`, stop once held-out accuracy has stopped rising. Returns the family: the
         settled neurons with 0, 1, 2, ... tangents.
         """
         start, steepness, first = self.means[:, None], self._first_steepness(), self.objective
@@ -172,7 +172,7 @@ class Construction:
         # Snapshots share this array, so that a whole run takes little more memory than a model.
         tangents = np.zeros((len(start), most, start.shape[2]), start.dtype)
         for count in range(most):
-            if automatic and count - best_size(family) >= PATIENCE:
+            if count > least and count - best_size(family, least) >= PATIENCE:
                 break
             before = replace(last, frozen=tangents[:, :count])
             stage = TangentStage(self.everything.X, last.centroids, before.frozen, net, self.blur)
@@ -255,6 +255,6 @@ class Construction:
                 losses = []
 
 
-def best_size(family: list[Snapshot]) -> int:
-    """The fewest tangents that reach the best held-out accuracy."""
-    return int(np.argmax([member.accuracy for member in family]))
+def best_size(family: list[Snapshot], least: int) -> int:
+    """The fewest tangents, from `least` on, that reach the best held-out accuracy."""
+    return least + int(np.argmax([member.accuracy for member in family[least:]]))
