@@ -8,7 +8,7 @@ from pathlib import Path
 from tdcore.corpus.io.files import file_entry
 from tdcore.errors import InputError
 from tdcore.folios.io.discovery import Discovery, discover_pages
-from tdcore.folios.io.iiif.manifest import MAX_MANIFEST_BYTES
+from tdcore.limits import MAX_MANIFEST_BYTES
 
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _MANIFEST_SUFFIXES = (".json", ".jsonld")

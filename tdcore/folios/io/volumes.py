@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from tdcore.corpus.io.files import Entry
 from tdcore.errors import InputError
-from tdcore.folios.io.iiif.manifest import MAX_BOOK_PAGES
 from tdcore.imaging.decode import count_pages, decode_image, encode_png
-from tdcore.limits import MAX_FILE_BYTES
+from tdcore.limits import MAX_BOOK_PAGES, MAX_FILE_BYTES
 
 
 class Leaf(NamedTuple):

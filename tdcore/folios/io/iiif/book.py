@@ -18,7 +18,6 @@ from tdcore.folios.io.iiif import images
 from tdcore.folios.io.iiif.client import Client, RefusedError
 from tdcore.folios.io.iiif.manifest import (
     DOWNLOAD_INSTEAD,
-    MAX_MANIFEST_BYTES,
     Canvas,
     Manifest,
     id_of,
@@ -27,10 +26,8 @@ from tdcore.folios.io.iiif.manifest import (
 )
 from tdcore.folios.layout import Page, Source
 from tdcore.imaging.decode import decode_image
+from tdcore.limits import MAX_FETCHED_CACHE_BYTES, MAX_FETCHED_IMAGE_BYTES, MAX_MANIFEST_BYTES
 from tdcore.paths import cache_folder
-
-MAX_FETCHED_IMAGE_BYTES = 256 * 1024**2
-MAX_FETCHED_CACHE_BYTES = 4 * 1024**3
 
 _JSON = "application/ld+json, application/json;q=0.9, */*;q=0.1"
 _SMALL_BYTES = 8 * 1024**2

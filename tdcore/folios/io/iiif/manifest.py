@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tdcore.errors import InputError
-
-MAX_MANIFEST_BYTES = 64 * 1024**2
-MAX_BOOK_PAGES = 5_000
+from tdcore.limits import MAX_BOOK_PAGES, MAX_MANIFEST_BYTES
 
 Node = dict[str, Any]
 
