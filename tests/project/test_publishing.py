@@ -107,7 +107,7 @@ def test_alto_reads_back_to_the_same_letters_with_their_corrections(tmp_path):
 
     pd.testing.assert_frame_equal(letters(again), letters(project))
     texts = [[line.text for line in load_page(each, title).lines] for each in (project, again)]
-    assert texts[1] == [*texts[0], "Q"]
+    assert texts[1] == texts[0]
 
 
 def test_an_export_never_replaces_a_project(fetched, capsys):
