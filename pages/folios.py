@@ -6,23 +6,23 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from pages.parts.folios import absent, adding, finding, panels, sample, viewer
+from pages.parts.folios import absent, adding, finding, panels, sample, transcription, viewer
 from pages.parts.letters import documents
 from pages.parts.letters.editing import choose_view, undo_buttons
 from pages.parts.runtime import workspace
 from pages.parts.runtime.state import View, depends_on
 from pages.parts.widgets import corpora, show
 from pages.parts.widgets.text import escape
-from tdcore.project.collecting import pairing_of
 from tdcore.project.file import Project
 from tdcore.project.stored_pages import StoredPage, list_pages, load_page, page_of, remove_page
+from tdcore.project.transcribing import pairing_of
 
 VIEWS = ("Boxes", "Lines and text", "Find more", "Hands and dates", "Add pages")
 WIDTHS = (7, 3)
 WHAT_TO_BRING = (
-    "Give each manuscript a folder of photographs. Beside a photograph may lie its transcription: "
-    "ALTO or PAGE from eScriptorium or Transkribus, or a text file of the same name. A table "
-    "beside the folders may give each a *hand* and a *date*."
+    "Photographs of Latin script need nothing else. Give each manuscript a folder. ALTO, PAGE or "
+    "text files beside the photographs are used if there are any, and so is a table of each "
+    "folder's *hand* and *date*."
 )
 
 
@@ -33,6 +33,8 @@ class State:
     page: str | None = depends_on("corpus")
     letter: str | None = depends_on("page")
     document: str | None = depends_on("page")
+    sought: str | None = depends_on("page")
+    scope: str | None = None
     job: str | None = None
 
 
@@ -40,8 +42,8 @@ def welcome(project: Project | None) -> None:
     left, right = st.columns(WIDTHS)
     with right:
         st.markdown(
-            "This **simulated** page was cut into letters from its transcription alone. "
-            "With no transcription, box a few letters and the program finds more like them."
+            "This **simulated** page was cut into letters from its transcription. "
+            "With none, the program reads Latin script by itself."
         )
         st.markdown("[Add your own pages](#your-pages) below, or try an example:")
         adding.examples()
@@ -72,12 +74,11 @@ def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
             panels.onward(project, pages)
             st.popover("Keys", type="tertiary").markdown(panels.KEYS)
     elif view == "Lines and text":
-        pairs = pairing_of(page)
         with left:
-            viewer.show(page, pixels, viewer.line_items(page, pairs), "lines", project)
+            viewer.show(page, pixels, viewer.line_items(page, pairing_of(page)), "lines", project)
         with right:
-            panels.transcription(project, page, pairs)
-        panels.pairs_table(page, pairs)
+            pairs = transcription.panel(project, page)
+        transcription.pairs_table(page, pairs)
     elif view == "Hands and dates":
         documents.editor(project, page.document)
         with st.container(horizontal=True):
@@ -116,12 +117,17 @@ if place and place[0]:
 elif linked and not place:
     st.info(f"The photograph that “{escape(linked)}” was cut from is not in this corpus.")
     address.set(letter=None)
-if opened and linked and place and not place[0]:
+if adding.is_choosing():
+    adding.choose_folios(opened)
+elif opened and linked and place and not place[0]:
     absent.show(opened, opened.letters(documents=[place[1]]), linked, WIDTHS)
 elif opened is None or listed.empty:
     welcome(opened)
 else:
     title = address.choose(choosers.selectbox, "Page", "page", listed.index)
-    desk(opened, listed, load_page(opened, title))
+    shown = load_page(opened, title)
+    for credit in (opened.settings().get("credit"), shown.source.credit, shown.source.rights):
+        if credit:
+            st.sidebar.caption(escape(credit))
+    desk(opened, listed, shown)
     adding.show_skipped()
-    st.sidebar.caption(escape(opened.settings().get("credit", "")))

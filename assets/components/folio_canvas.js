@@ -1,7 +1,7 @@
 // The photograph under the viewer: where the view lies, and painting it. Points are [x, y] in the
 // photograph's own pixels, and boxes are [x, y, width, height].
 
-const COLOURS = {
+const COLOURS = { aside: "#6b4c9a",
   accepted: "#0060a8",
   doubtful: "#c24e00",
   excluded: "#767676",
@@ -98,8 +98,9 @@ class FolioCanvas {
     this.pen.fillText(text, x + 2, y - 3);
   }
 
-  ink(status, chosen) {
-    this.pen.strokeStyle = this.pen.fillStyle = COLOURS[chosen ? "chosen" : status];
+  ink(status, chosen, layer = "main") {
+    const colour = layer === "main" ? status : "aside";
+    this.pen.strokeStyle = this.pen.fillStyle = COLOURS[chosen ? "chosen" : colour];
     this.pen.lineWidth = chosen ? 2.5 : 1.2;
     this.pen.setLineDash(status === "accepted" ? [] : [4, 3]);
   }
@@ -108,11 +109,11 @@ class FolioCanvas {
     this.pen.fillRect(x - 4, y - 4, 8, 8);
   }
 
-  paintBox({ box, letter, status }, chosen) {
+  paintBox({ box, letter, status, layer }, chosen) {
     const [x, y, width, height] = this.rectangle(box);
     const { clientWidth, clientHeight } = this.canvas;
     if (x > clientWidth || y > clientHeight || x + width < 0 || y + height < 0) return;
-    this.ink(status, chosen);
+    this.ink(status, chosen, layer);
     if (!chosen && height < 14) this.pen.lineWidth = 0.5;
     this.pen.strokeRect(x, y, width, height);
     if (chosen)
@@ -125,9 +126,9 @@ class FolioCanvas {
     }
   }
 
-  paintLine({ points, status, number }, chosen) {
+  paintLine({ points, status, number, layer }, chosen) {
     const onScreen = points.map((point) => this.toScreen(point));
-    this.ink(status, chosen);
+    this.ink(status, chosen, layer);
     this.pen.lineWidth += 0.8;
     this.pen.beginPath();
     onScreen.forEach((point) => this.pen.lineTo(...point));

@@ -123,7 +123,7 @@ class FolioEditor {
     const letter = this.input.value.trim();
     if (!this.chosen || letter === this.chosen.letter) return;
     this.lastLetter = letter;
-    this.change({ letter, status: "accepted" }, { kind: "label", letter });
+    this.change({ letter, status: letter ? "accepted" : "doubtful" }, { kind: "label", letter });
   }
 
   remove() {
@@ -133,6 +133,12 @@ class FolioEditor {
     this.name = null;
     this.edit({ kind: points ? "delete line" : "delete", name });
     this.canvas.focus();
+  }
+
+  // Let go of what is chosen. A box that was never given a letter goes with it.
+  abandon() {
+    if (this.chosen?.letter === "") this.remove();
+    this.name = null;
   }
 
   // Save the chosen box or line where it now lies.
@@ -158,7 +164,8 @@ class FolioEditor {
     }
     if (this.data.mode === "letters" && Math.min(box[2], box[3]) < 3) return;
     const points = from[0] < to[0] ? [from, to] : [to, from];
-    const shape = this.data.mode === "lines" ? { points } : { box, letter: "" };
+    const unlabelled = { box, letter: "", status: "doubtful" };
+    const shape = this.data.mode === "lines" ? { points } : unlabelled;
     this.name = `${this.data.page}#${token()}`;
     this.items.push({ name: this.name, status: "accepted", ...shape });
     this.save();

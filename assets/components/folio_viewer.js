@@ -18,7 +18,7 @@ class Viewer extends FolioEditor {
       bare: () => (this.bare = !this.bare),
       undo: () => this.edit({ kind: "undo" }),
       redo: () => this.edit({ kind: "redo" }),
-      accept: () => this.change({ status: "accepted" }, { kind: "accept" }),
+      accept: () => this.chosen?.letter && this.change({ status: "accepted" }, { kind: "accept" }),
       remove: () => this.remove(),
     };
     for (const button of root.querySelectorAll("button")) {
@@ -48,6 +48,7 @@ class Viewer extends FolioEditor {
       if (event.isComposing) return;
       if (event.key === "Escape") this.input.value = this.chosen?.letter ?? "";
       if (event.key === "Enter" || event.key === "Escape") this.canvas.focus();
+      if (event.key === "Escape" && !this.input.value) this.abandon();
     };
     this.observer = new ResizeObserver(() => this.data && this.moved());
     this.observer.observe(this.canvas);
@@ -128,7 +129,7 @@ class Viewer extends FolioEditor {
     } else if (key in ARROWS) view.pan(...ARROWS[key].map((sign) => sign * (shiftKey ? 10 : 60)));
     else if (key in named) this.actions[named[key]]();
     else if (key === "PageDown" || key === "PageUp") this.step(key === "PageUp" ? -1 : 1);
-    else if (key === "Escape") this.name = null;
+    else if (key === "Escape") this.abandon();
     else if (key === "Enter" && data.editable && chosen?.box)
       this.type(chosen.letter || this.lastLetter);
     else if (key === "Enter" && data.editable) {
@@ -177,7 +178,7 @@ class Viewer extends FolioEditor {
     find("[data-do=bare]").ariaPressed = Boolean(this.bare);
     find(".editing").hidden = !data.editable;
     find("label").hidden = find("[data-do=accept]").hidden = lines;
-    find("[data-do=accept]").disabled = !chosen || chosen.status === "accepted";
+    find("[data-do=accept]").disabled = !chosen?.letter || chosen.status === "accepted";
     find("[data-do=remove]").disabled = this.input.disabled = !chosen;
     if (!this.input.matches(":focus")) this.input.value = chosen?.letter ?? "";
     const described =
@@ -185,9 +186,10 @@ class Viewer extends FolioEditor {
       (lines
         ? `Line ${chosen.number ?? ""}: ${chosen.text || "no text"}`
         : `${chosen.letter || "No letter yet"}: ${chosen.status}`);
+    const layer = chosen?.layer && chosen.layer !== "main" ? ` (${chosen.layer})` : "";
     const status = this.queue.length
       ? "Saving…"
-      : described || HINTS[this.tool === "draw" ? data.mode : this.tool];
+      : (described && described + layer) || HINTS[this.tool === "draw" ? data.mode : this.tool];
     if (find("p").textContent !== status) find("p").textContent = status;
   }
 }

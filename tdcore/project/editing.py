@@ -13,9 +13,9 @@ from tdcore.arrays import Pixels
 from tdcore.folios.cutting.crops import crop_box, on_page
 from tdcore.folios.layout import Box, Points
 from tdcore.folios.lines import mending
-from tdcore.imaging.polarity import is_negative
 from tdcore.folios.spotting.search import Place, find_more
 from tdcore.imaging.decode import decode_image
+from tdcore.imaging.polarity import is_negative
 from tdcore.progress import Progress, silent
 from tdcore.project.file import Project
 from tdcore.project.letters import (
@@ -37,7 +37,16 @@ from tdcore.project.stored_pages import (
     update_page,
 )
 
-_CONFIRMED: dict[str, Any] = {"status": "accepted", "reviewed": True, "doubt": ""}
+
+def _checked(letter: str) -> dict[str, Any]:
+    """The columns of a letter that the user has seen to. Without a label it cannot be accepted."""
+    status, doubt = ("accepted", "") if letter else ("doubtful", "no label")
+    return {"status": status, "doubt": doubt, "reviewed": True}
+
+
+def _label_of(db: sqlite3.Connection, file: str) -> str | None:
+    found = db.execute("SELECT letter FROM letters WHERE file = ?", (file,)).fetchone()
+    return str(found[0]) if found else None
 
 
 def _placed(db: sqlite3.Connection, place: Place) -> dict[str, Any]:
@@ -47,14 +56,14 @@ def _placed(db: sqlite3.Connection, place: Place) -> dict[str, Any]:
     line = line_at(lines, (box.x + box.width / 2, box.y + box.height / 2))
     of_line = {"layer": lines[line - 1].layer, "turns": lines[line - 1].turns} if line else {}
     sides = dict(zip(Box._fields, map(int, box), strict=True))
-    return {"page": page["id"], "line": line, "confidence": 1.0, "turns": 0, **sides, **of_line, **_CONFIRMED}
+    return {"page": page["id"], "line": line, "confidence": 1.0, "turns": 0, **sides, **of_line}
 
 
 def _new_letter(
     db: sqlite3.Connection, place: Place, file: str, letter: str, crop: Pixels
 ) -> NewLetter:
     fields = {"file": file, "letter": letter, "document": page_row(db, place.page)["document"]}
-    fields |= _placed(db, place)
+    fields |= _placed(db, place) | _checked(letter)
     return NewLetter(fields, np.ascontiguousarray(np.rot90(crop, fields["turns"])))
 
 
@@ -64,8 +73,8 @@ def save_box(project: Project, title: str, pixels: Pixels, file: str, box: Box) 
     crop = crop_box(pixels, place.box, is_negative(pixels))[0]
     with project.change("Draw a box") as db:
         letter = _new_letter(db, place, file, "", crop)
-        if db.execute("SELECT 1 FROM letters WHERE file = ?", (file,)).fetchone():
-            replace_crop(db, file, letter.crop, **_placed(db, place))
+        if (label := _label_of(db, file)) is not None:
+            replace_crop(db, file, letter.crop, **_placed(db, place), **_checked(label))
         else:
             insert_letters(db, [letter])
 
@@ -74,7 +83,8 @@ def confirm_letter(project: Project, file: str, letter: str | None = None) -> No
     """Accept a box as it is, or as another letter."""
     label = {} if letter is None else {"letter": letter, "labelled_by": ""}
     with project.change("Accept a letter" if letter is None else f"Label a box “{letter}”") as db:
-        update_letters(db, [file], **_CONFIRMED, **label)
+        named = _label_of(db, file) if letter is None else letter
+        update_letters(db, [file], **_checked(named or ""), **label)
 
 
 def delete_box(project: Project, file: str) -> None:

@@ -15,8 +15,10 @@ from tdcore.imaging.decode import encode_png
 from tdcore.project.collecting import add_pages
 from tdcore.project.file import Project
 from tdcore.project.importing import add_corpus
-from tdcore.project.stored_pages import load_page
+from tdcore.project.stored_pages import list_pages, load_page
+from tests.support.library import serve_library
 from tests.support.serving import settle
+from tests.support.views import check_view
 
 BOX = ["x", "y", "width", "height"]
 
@@ -89,6 +91,34 @@ def test_an_uploaded_zip_is_cut_and_a_letter_opens_in_its_place(app, page, writt
     expect(page.get_by_text("letters on this page are accepted")).to_be_visible()
 
 
+def test_folios_are_chosen_from_a_link_before_they_are_fetched(app, page, new_page, written):
+    images = [encode_png(written.pixels[: 300 + number]) for number in range(4)]
+    folios = list(zip(["1r", "*1v*", "2r", "2v"], images, strict=True))
+    app.open(page, "/folios?corpus=teaching")
+    with serve_library() as library:
+        link = library.publish("![](x) MS", folios, encode_png(written.pixels[::9, ::9]))
+        library.replies["/viewer"] = b"<html>"
+        for address in (f"{library.url}/viewer", link):
+            page.get_by_role("textbox", name="IIIF link").fill(address)
+            page.get_by_role("button", name="Open the book").click()
+            if address != link:
+                expect(page.get_by_text("not a IIIF manifest")).to_be_visible()
+        expect(page.get_by_role("heading", name="(x) MS")).to_be_visible()
+        page.get_by_role("button", name="*1v*").click()
+        page.get_by_role("textbox", name="Project").fill("Linked")
+        page.get_by_role("textbox", name="Folios").fill("2v")
+        page.keyboard.press("Enter")
+        add = page.get_by_role("button", name="Add 2 pages")
+        expect(add).to_be_visible()
+        assert not {"/1.jpg", "/3.jpg"} & set(library.asked)
+        add.dblclick()
+        expect(page.locator("canvas[data-overview]")).to_be_visible()
+        expect(page.get_by_text("A simulated library")).to_be_visible()
+    assert [path for path in library.asked if path[1].isdigit()] == ["/1.jpg", "/3.jpg"]
+    assert list_pages(project_of(app, "Linked"))["folio"].tolist() == ["*1v*", "2v"]
+    check_view(app, page, new_page, "/folios?corpus=Linked", moves=4)
+
+
 def test_each_page_turned_to_shows_its_own_photograph(app, page, written):
     pages = {"1r.png": written.pixels, "1v.png": written.pixels[:400]}
     project = Project.create(app.home / "projects" / "Turned.tdproject")
@@ -109,6 +139,8 @@ def test_three_boxes_find_more(app, page, written):
     for number, (x, y, width, height) in enumerate(true[:3]):
         drag(page, (x - 2, y - 2), (x + width + 2, y + height + 2))
         page.keyboard.type("\n" if number else "e\n")  # the last letter is offered again
+    drag(page, (20, 150), (50, 180))
+    page.keyboard.press("Escape")
     saved(page)
     assert project.letters()["letter"].tolist() == ["e"] * 3
 
@@ -116,10 +148,15 @@ def test_three_boxes_find_more(app, page, written):
     page.get_by_role("button", name="Find more").click()
     page.locator("ul.sheet button").nth(19).click()
     page.get_by_role("button", name="Accept 19, refuse 1").click()
-    expect(page.get_by_role("button", name="Accept 20, refuse 0")).to_be_visible()
+    following = page.get_by_role("button", name="Accept 20, refuse 0")
+    following.dispatch_event("click")  # the instant that the next sheet arrives
+    expect(following).to_be_enabled()
+    expect(page.get_by_text("22 of “e” accepted")).to_be_visible()
     letters = project.letters()
     assert len(letters) == 22
     assert (overlaps(letters[BOX], true).max(axis=1) > 0.5).sum() >= 20
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("3 of “e” accepted")).to_be_visible()
 
 
 def test_a_large_page_is_boxed_by_keyboard_in_its_own_pixels(app, page, written):

@@ -1,26 +1,30 @@
-"""Adding pages to a project, from uploads or the examples, and following the cutting."""
+"""Adding pages to a project, from uploads, a library or the examples, and following the cutting."""
 
 import tempfile
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pages.parts.runtime import jobs, state, workspace
-from pages.parts.widgets import corpora, show
+from pages.parts.widgets import book_picker, corpora, show
 from pages.parts.widgets.text import escape
 from tdcore.corpus.datasets.download import is_fetched
 from tdcore.corpus.datasets.latin import LATIN_CREDIT, fetch_latin_pages, latin_files
 from tdcore.corpus.teaching.pages import write_example
 from tdcore.errors import InputError
+from tdcore.folios.io.discovery import Discovery
 from tdcore.progress import Progress, part
 from tdcore.project.collecting import Collected, add_pages
 from tdcore.project.file import Project, opened_or_new
 
 Work = Callable[[Project, Progress], Collected]
+
+_BOOK = "folios"
 
 SIMULATED_CREDIT = "Simulated pages, written by the program. No real manuscript is shown."
 
@@ -85,34 +89,60 @@ def examples() -> None:
         start("Simulated example", _simulated)
 
 
-def _add_uploads(
-    files: dict[str, bytes], document: str, project: Project, progress: Progress
+def _add(
+    source: Discovery | dict[str, bytes], document: str, project: Project, progress: Progress
 ) -> Collected:
-    return add_pages(project, files, progress, document)
+    return add_pages(project, source, progress, document)
+
+
+def _project_name(project: Project | None) -> str:
+    usual = project.name if project else "My manuscripts"
+    words = "A new name starts a new project."
+    return st.text_input("Project", usual, key=f"folios:into:{usual}", help=words, width=340)
+
+
+def is_choosing() -> bool:
+    """Whether a book waits for its folios to be chosen."""
+    return book_picker.is_open(_BOOK)
+
+
+def choose_folios(project: Project | None) -> None:
+    """Show the book that was opened, and add the folios that are chosen."""
+    name = _project_name(project)
+    if chosen := book_picker.pick(_BOOK, "Add"):
+        try:
+            start(name, partial(_add, chosen, ""))
+        except InputError as error:
+            st.error(escape(error))
 
 
 def uploads(project: Project | None) -> None:
-    """Take photographs, with or without transcriptions, into this project or another."""
+    """Take photographs, a PDF or a library's link into this project or another."""
+    name = _project_name(project)
     with st.form("folios:upload", border=False):
         left, right = st.columns(2)
         given = [
             *left.file_uploader("A folder", accept_multiple_files="directory"),
-            *right.file_uploader("Or zips and loose files", accept_multiple_files=True),
+            *right.file_uploader("Or photographs, a PDF or zips", accept_multiple_files=True),
         ]
-        name = left.text_input(
-            "Project",
-            project.name if project else "My manuscripts",
-            help="A new name starts a new project.",
-        )
-        document = right.text_input("Manuscript, for files in no folder", placeholder="Shelfmark")
-        if not st.form_submit_button("Add these pages", type="primary"):
-            return
-    files = {file.name: file.getvalue() for file in given}
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        document = row.text_input("Manuscript, for files in no folder", placeholder="Shelfmark")
+        submitted = row.form_submit_button("Add these pages", type="primary")
     try:
-        if not files:
-            raise InputError("Choose a folder or some files first.")
-        if any(file.getvalue() != files[file.name] for file in given):
-            raise InputError("Two of the files have one name. Add each manuscript's separately.")
-        start(name, partial(_add_uploads, files, document.strip()))
+        if submitted:
+            _take_uploads(given, name, document.strip())
     except InputError as error:
         st.error(escape(error))
+    book_picker.link_box(_BOOK)
+    if is_choosing():
+        st.rerun()
+
+
+def _take_uploads(given: Sequence[UploadedFile], name: str, document: str) -> None:
+    files = {file.name: file.getvalue() for file in given}
+    if not files:
+        raise InputError("Choose a folder or some files first.")
+    if any(file.getvalue() != files[file.name] for file in given):
+        raise InputError("Two of the files have one name. Add each manuscript's separately.")
+    if not book_picker.offer_uploads(_BOOK, files):
+        start(name, partial(_add, files, document))

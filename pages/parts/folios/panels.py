@@ -1,20 +1,15 @@
-"""What stands beside the folio: the chosen letter, the transcription, the documents."""
+"""What stands beside the folio: the chosen letter, any fault, and the ways on."""
 
 from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
 
-from pages.parts.folios import adding
-from pages.parts.runtime import state
-from pages.parts.widgets import show
 from pages.parts.widgets.sheet import image_sheet
 from pages.parts.widgets.text import escape
 from tdcore.arrays import Pixels
 from tdcore.figures.pictures import fitted
-from tdcore.folios.lines.pairing import Pair, describe_mismatch, text_lines
 from tdcore.imaging.decode import decode_image
-from tdcore.project.collecting import cut_again, set_text
 from tdcore.project.documents import first_undated
 from tdcore.project.file import Project
 from tdcore.project.pictures import Originals
@@ -32,7 +27,7 @@ Click the folio or Tab to it first.
 | Enter | start a box, line or column in the middle of the view |
 | any letter, then Enter | label the chosen box |
 | Ctrl+Enter | accept a doubtful box |
-| Delete, Escape | delete what is chosen, or let go of it |
+| Delete, Escape | delete what is chosen, or let go of it; a box with no letter is dropped |
 | Ctrl+Z, Ctrl+Y | undo, redo |
 
 Dragging with Shift or the right button pans with any tool.
@@ -50,10 +45,15 @@ def letter(
             "or paste the page's text under **Lines and text**."
         )
     elif chosen.empty:
-        counts = letters["status"].value_counts()
+        main = letters[letters["layer"] == "main"]
+        counts = main["status"].value_counts()
         words = (
             f"**{counts.get('accepted', 0):,}** letters on this page are accepted (solid boxes)."
         )
+        if (main["labelled_by"] == "model").any():
+            words += " The program read them; correct any that is wrong."
+        if aside := len(letters) - len(main):
+            words += f" **{aside:,}** in glosses, headings or initials (violet) are kept apart."
         if doubtful := counts.get("doubtful", 0):
             words += (
                 f" **{doubtful:,}** {'is' if doubtful == 1 else 'are'} doubtful (dashed). "
@@ -72,14 +72,17 @@ def letter(
         }
         pictures = [fitted(crop, 192) for crop in crops.values()]
         image_sheet(pictures, list(crops), "folios:crops", size=96)
-        sure = "checked by you" if row["reviewed"] else f"confidence {row['confidence']:.2f}"
+        origin = "model-labelled, " if row["labelled_by"] == "model" else ""
+        sure = (
+            "checked by you" if row["reviewed"] else f"{origin}confidence {row['confidence']:.2f}"
+        )
         st.markdown(f"“{escape(row['letter'])}”, {escape(row['status'])}, {sure}")
 
 
 def faults(page: StoredPage, pages: pd.DataFrame) -> None:
     """Say why this page was not cut, or which others were not."""
     if page.fault:
-        st.warning(f"This page was not cut. {escape(page.fault)} See **Lines and text**.")
+        st.warning(f"This page was not cut. {escape(page.fault)}")
     elif uncut := pages.index[pages["fault"] != ""].tolist():
         st.warning(f"Pages that were not cut: {len(uncut)}. The first is {escape(uncut[0])}.")
 
@@ -108,45 +111,3 @@ def onward(project: Project, pages: pd.DataFrame) -> None:
         link("date", "Date and attribute", **({"document": undated} if undated else {}))
     if doubtful := pages["doubtful"].sum():
         link("letters", f"Review {doubtful:,} doubtful cuts", view="Review")
-
-
-def transcription(project: Project, page: StoredPage, pairs: list[Pair]) -> None:
-    """The page's text, where it parts from the lines, and the way to cut by it."""
-    key = f"folios:text:{project.name}:{page.title}:{hash(page.text)}"
-    st.text_area(
-        "Transcription, line for line",
-        page.text,
-        key=key,
-        height=200,
-        placeholder="Paste the text here, then press Ctrl+Enter.",
-        on_change=lambda: set_text(project, page.title, st.session_state[key]),
-    )
-    texts = text_lines(page.text)
-    mismatch = describe_mismatch(pairs, texts) if texts else ""
-    paired = sum(None not in pair for pair in pairs)
-    if mismatch:
-        st.warning(f"{escape(mismatch)} Check the pairs below, and mend the lines or the text.")
-    else:
-        st.caption(f"Lines on the photograph: {len(page.lines)}. Lines of text: {len(texts)}.")
-    words = f"Cut only the {paired} paired lines" if mismatch else "Cut the letters"
-    kept = "Boxes that you drew, moved, relabelled, accepted or deleted stay as they are."
-    if st.button(words, type="secondary" if mismatch else "primary", help=kept):
-        if not paired:
-            st.error("Paste the page's text first, and see that its lines are marked.")
-            return
-        state.change(view="Boxes")
-        adding.start(project.name, lambda saved, progress: cut_again(saved, page, progress))
-
-
-def pairs_table(page: StoredPage, pairs: list[Pair]) -> None:
-    """Each line of the photograph beside its line of text."""
-    if texts := text_lines(page.text):
-        rows = [
-            {
-                "Line on the photograph": "not found" if line is None else str(line + 1),
-                "Line of the text": "none" if text is None else str(text + 1),
-                "Text": "" if text is None else texts[text],
-            }
-            for line, text in pairs
-        ]
-        show.table(pd.DataFrame(rows), "pairs-of-lines")

@@ -29,6 +29,7 @@ from tdcore.paths import assets_folder
 from tdcore.project import editing
 from tdcore.project.file import Project
 from tdcore.project.stored_pages import StoredPage, load_page
+from tdcore.project.transcribing import text_of
 
 Item = dict[str, Any]
 
@@ -156,21 +157,22 @@ def letter_items(letters: pd.DataFrame) -> list[Item]:
     """The boxes of a table of letters."""
     placed = letters.dropna(subset=list(Box._fields))
     boxes = placed[list(Box._fields)].to_numpy(int).tolist()
-    columns = (placed[name].tolist() for name in ("file", "letter", "status"))
+    columns = (placed[name].tolist() for name in ("file", "letter", "status", "layer"))
     return [
-        {"name": file, "letter": letter, "status": status, "box": box}
-        for file, letter, status, box in zip(*columns, boxes, strict=True)
+        {"name": file, "letter": letter, "status": status, "layer": layer, "box": box}
+        for file, letter, status, layer, box in zip(*columns, boxes, strict=True)
     ]
 
 
 def line_items(page: StoredPage, pairs: Sequence[Pair]) -> list[Item]:
     """A page's lines, each with the text that it is paired with."""
-    texts = text_lines(page.text)
+    texts = text_lines(text_of(page))
     return [
         {
             "name": _line_name(foot(page.lines[line])),
             "points": foot(page.lines[line]),
             "number": line + 1,
+            "layer": page.lines[line].layer,
             "text": "" if text is None else texts[text],
             "status": "doubtful" if text is None and texts else "accepted",
         }

@@ -27,7 +27,9 @@ _BLANK = np.full((4, 3), 235, np.uint8)
 
 
 def link_box(key: str) -> None:
-    """Ask for a library's link. `pick` then shows its book."""
+    """Ask for a library's link, whose book `pick` then shows. Say why the last did not open."""
+    if fault := st.session_state.pop(f"{key}:fault", ""):
+        st.error(escape(fault))
     if is_classroom():
         return
     form = st.form(f"{key}:link form", border=False)
@@ -71,8 +73,8 @@ def pick(key: str, action: str, sample: int | None = None) -> Discovery | None:
         book = jobs.compute(("book", token), partial(_open, given, is_classroom()), "Opening")
     except InputError as error:
         _close(key)
-        st.error(escape(error))
-        return None
+        st.session_state[f"{key}:fault"] = str(error)
+        st.rerun()
     source = book.pages[0].source
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(escape(book.pages[0].document), anchor=False)
