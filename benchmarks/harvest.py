@@ -19,7 +19,7 @@ from tdcore.corpus.teaching.hands import documents
 from tdcore.corpus.teaching.pages import write_page
 from tdcore.errors import InputError
 from tdcore.folios.alignment.fitting import align_layout
-from tdcore.folios.cutting.page import cut_aligned, cut_page
+from tdcore.folios.cutting.page import cut_lines, cut_page
 from tdcore.folios.harvest import harvest, harvest_page
 from tdcore.folios.io.discovery import discover_pages
 from tdcore.folios.io.transcriptions import read_layout
@@ -141,7 +141,7 @@ def reading(pages: list[RealPage]) -> Iterator[Row]:
 
 def _fitted(pixels: Pixels, layout: Layout) -> list[Cut]:
     try:
-        return cut_aligned(pixels, align_layout(pixels, layout), "")[0]
+        return cut_lines(pixels, align_layout(pixels, layout))[0]
     except InputError:
         return []
 

@@ -13,7 +13,7 @@ from tdcore.arrays import Pixels
 from tdcore.corpus.letters import Skipped
 from tdcore.errors import InputError
 from tdcore.folios.alignment.fitting import MisfitError, align_layout
-from tdcore.folios.cutting.page import cut_aligned
+from tdcore.folios.cutting.page import cut_lines, skipped_lines
 from tdcore.folios.harvested import harvest_corpus
 from tdcore.folios.jobs import map_pages
 from tdcore.folios.layout import Layout, Line, Page, PageHarvest
@@ -75,10 +75,10 @@ def _cut_photograph(known: PageHarvest, pixels: Pixels, orientation: int) -> Pag
             known = replace(known, lines=known.lines or tuple(find_lines(pixels)))
             raise InputError("It has no ALTO, PAGE or text file that can be used.")
         aligned = align_layout(pixels, layout, orientation)
-        cuts, skipped = cut_aligned(pixels, aligned, page.title)
+        cuts, faults = cut_lines(pixels, aligned)
         if texts:  # lines without a text have been named together
-            bare = {f"{page.title}, line {n}" for n, at in enumerate(known.lines, 1) if not at.text}
-            skipped = [each for each in skipped if each.file not in bare]
+            faults = {n: fault for n, fault in faults.items() if aligned.lines[n - 1].text}
+        skipped = skipped_lines(faults, page.title)
         return replace(known, cuts=tuple(cuts), lines=aligned.lines, skipped=(*unpaired, *skipped))
     except Exception as error:  # noqa: BLE001 - whatever one page does, the rest are wanted
         return _failed(known, error)

@@ -57,7 +57,8 @@ def _groups(pages: Sequence[Page], is_part: Callable[[Page], bool]) -> Iterator[
     group, size = list[Page](), 0
     for page, own_size in map(_in_memory, pages):
         joins = is_part(page)
-        if group and not (joins and page.document == group[0].document and len(group) < _PARTS):
+        full = len(group) == _PARTS or size > _BATCH_BYTES // 8
+        if group and (full or not joins or page.document != group[0].document):
             yield group, size
             group, size = [], 0
         group.append(page)

@@ -40,14 +40,14 @@ def cut_page(
 
     The lines are in the pixels of the photograph, and `name` names it in what is skipped.
     """
-    return cut_aligned(pixels, align_page(pixels, lines).improved(), name)
+    cuts, faults = cut_lines(pixels, align_page(pixels, lines).improved())
+    return cuts, skipped_lines(faults, name)
 
 
-def cut_aligned(pixels: Pixels, page: AlignedPage, name: str) -> tuple[list[Cut], list[Skipped]]:
-    """The same, for a page that is aligned."""
-    cuts, faults = cut_lines(pixels, page)
+def skipped_lines(faults: Mapping[int, str], name: str) -> list[Skipped]:
+    """What is wrong with some lines of a page that has this name."""
     prefix = f"{name}, " if name else ""
-    return cuts, [Skipped(f"{prefix}line {number}", faults[number]) for number in sorted(faults)]
+    return [Skipped(f"{prefix}line {number}", faults[number]) for number in sorted(faults)]
 
 
 def _doubted(cut: Cut) -> Cut:

@@ -192,12 +192,3 @@ def with_texts(lines: Sequence[Line], texts: Sequence[str], pairs: Sequence[Pair
         else replace(line, text=text, glyphs=(), labelled_by="")
         for line, text in given
     ]
-
-
-def pair_lines(lines: Sequence[Line], text: str) -> list[Line]:
-    """Give each line its line of `text`, or refuse and say where the two differ."""
-    texts = text_lines(text)
-    pairs = match_lines(lines, texts)
-    if mismatch := describe_mismatch(pairs, texts):
-        raise InputError(f"{mismatch} Mend the text, or the lines on the Folios page.")
-    return with_texts(lines, texts, pairs)
