@@ -18,7 +18,7 @@ from tdcore.folios.layout import Page
 from tdcore.imaging.decode import decode_image
 from tools.manuscripts import Manuscript, TranscribedPage
 
-_CHARACTERS = 1000
+_CHARACTERS = 800
 _FEWEST_LINES, _MOST_LINES = 10, 26
 _PITCH = 64  # pixels between lines, at most
 

@@ -8,11 +8,12 @@ its first pages. The fifth that the reader never saw is left for `benchmarks.cod
 
 import argparse
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Memory
+from joblib import Memory, parallel_config
 from scipy.ndimage import gaussian_filter
 
 from tdcore.analysis.paleography.codex.calibration import Calibration, Kind, calibration_file
@@ -23,7 +24,7 @@ from tdcore.analysis.paleography.features import shape_features, sums_by
 from tdcore.arrays import Floats, Ints
 from tdcore.corpus.letters import Corpus
 from tdcore.folios.harvest import harvest, harvest_corpus
-from tdcore.folios.layout import PageHarvest
+from tdcore.folios.layout import Layout, PageHarvest
 from tdcore.folios.shapes import harvest_shapes
 from tdcore.linalg import eigh
 from tdcore.models.geometry.subspace import principal_tangents, squared_distances
@@ -31,11 +32,12 @@ from tools.codex_pages import first_blocks
 from tools.manuscripts import Manuscript, open_manuscripts
 
 KINDS: tuple[Kind, ...] = ("letters", "shapes")
-FEWEST_PAGES, PAGES, LONG_PAGES = 6, 5, 18
+FEWEST_PAGES, PAGES = 7, 4
+LONG_BOOK, LONG_PAGES = 18, 12
 PRINCIPAL, DIMENSIONS = 128, 24
 PAGE_WEIGHT = 30  # variation between pages counts this many times that between single letters
 SPLIT_SHARE = 0.08  # of the books, which may be divided
-THRESHOLDS = np.round(np.geomspace(0.7, 3, 23), 2)
+THRESHOLDS = np.round(np.geomspace(0.9, 2.8, 13), 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +84,12 @@ def _sample(name: str, harvests: list[PageHarvest]) -> Sample | None:
     return Sample(name, list(names), features, letters, pages, lines, _changes(corpus, letters))
 
 
-def cut_book(book: Manuscript, kind: Kind) -> Sample | None:
-    """A book's first pages, cut as bare photographs. A long book gives more of them."""
-    blocks = first_blocks(book, LONG_PAGES if len(book.pages) >= LONG_PAGES else PAGES)
-    pages = [block.page(book.name) for block in blocks]
-    return _sample(book.name, list((harvest if kind == "letters" else harvest_shapes)(pages)))
+def cut_book(book: Manuscript) -> list[Sample | None]:
+    """A book's first pages as bare photographs, in each of KINDS. A long book gives more pages."""
+    blocks = first_blocks(book, LONG_PAGES if len(book.pages) >= LONG_BOOK else PAGES)
+    read = list(harvest([block.page(book.name) for block in blocks]))
+    lined = [replace(each.page, read_layout=partial(Layout, each.lines)) for each in read]
+    return [_sample(book.name, read), _sample(book.name, list(harvest_shapes(lined)))]
 
 
 def _scatters(points: Floats, letters: Ints, groups: Ints) -> tuple[Floats, Floats]:
@@ -170,8 +173,10 @@ def main() -> None:
     cut = Memory(args.cache, verbose=0).cache(cut_book)
     books = [b for b in open_manuscripts(args.root) if len(b.pages) >= FEWEST_PAGES]
     stored = {}
-    for kind in KINDS:
-        fitted = fit([s for b in books if not b.held_out and (s := cut(b, kind))], kind)
+    with parallel_config(n_jobs=1):
+        samples = [cut(book) for book in books if not book.held_out]
+    for kind, own in zip(KINDS, zip(*samples, strict=True), strict=True):
+        fitted = fit(list(filter(None, own)), kind)
         stored[f"{kind}_axes"] = fitted.axes.astype(np.float16)
         stored[f"{kind}_limits"] = np.array([fitted.page_distance, fitted.threshold])
     np.savez_compressed(calibration_file(), allow_pickle=False, **stored)

@@ -32,6 +32,10 @@ def _page_shapes(page: Page) -> PageHarvest:
         return replace(result, skipped=(Skipped(page.title, str(error)),))
 
 
+def _job(pages: list[Page]) -> list[PageHarvest]:
+    return list(map(_page_shapes, pages))
+
+
 def harvest_shapes(pages: Sequence[Page], progress: Progress = silent) -> Iterator[PageHarvest]:
     """Each page's harvest, in order, with its cuts named after the shapes that recur in the book.
 
@@ -39,11 +43,11 @@ def harvest_shapes(pages: Sequence[Page], progress: Progress = silent) -> Iterat
     """
     sample = even_sample(pages, _LEARN_FROM)
     share = len(sample) / max(len(pages), 1)
-    first = {p.title: cut for p, cut in map_pages(_page_shapes, sample, part(progress, 0, share))}
+    first = {p.title: cut for p, cut in map_pages(_job, sample, part(progress, 0, share))}
     learnt = [result.cuts for result in first.values() if result.cuts]
     models = ShapeModels.fit(learnt) if learnt else None
     others = [page for page in pages if page.title not in first]
-    rest = map_pages(_page_shapes, others, part(progress, share, 1))
+    rest = map_pages(_job, others, part(progress, share, 1))
     for page in pages:
         result = first.pop(page.title, None) or next(rest)[1]
         if result.cuts:

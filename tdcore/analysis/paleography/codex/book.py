@@ -22,7 +22,7 @@ SAMPLE = 24_000
 """Letters whose pictures are kept as evidence. The division itself uses them all."""
 
 _PLACE = ["document", "page", "line"]
-_FEWEST_ON_PAGE = 12
+_FEWEST_ON_PAGE = 20  # fewer letters are a stain or part of a picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,13 +97,13 @@ def _baseline(line: Line) -> float:
     return 0.25 * min(heights) + 0.75 * max(heights)
 
 
-def _line_table(folios: Sequence[Folio], layer: Layer) -> pd.DataFrame:
+def _line_table(folios: Sequence[Folio], written: list[int], layer: Layer) -> pd.DataFrame:
     """The lines of a layer. A heading is counted among the main lines, though it has no hand."""
     listed = (layer, "heading") if layer == "main" else (layer,)
     rows = [
         (page, number, _baseline(line))
-        for page, folio in enumerate(folios)
-        for number, line in enumerate(folio.lines, 1)
+        for page in written
+        for number, line in enumerate(folios[page].lines, 1)
         if line.layer in listed
     ]
     table = pd.DataFrame(rows, columns=["page", "number", "y"]).astype({"page": int, "number": int})
@@ -125,18 +125,20 @@ def bind_book(
     sample: Corpus,
 ) -> Book:
     """A book from its folios, in order, and the measures of their letters in one layer."""
-    lines, measured = _line_table(folios, layer), list(measures)
+    measured = list(measures)
+    letters = pd.concat([sample.table[:0][[*_PLACE, "letter"]], *(m.table for m in measured)])
+    sizes = letters.groupby(["document", "page"]).size().to_dict()
+    written = [sizes.get((folio.document, folio.name), 0) >= _FEWEST_ON_PAGE for folio in folios]
+    lines = _line_table(folios, np.flatnonzero(written).tolist(), layer)
     pages = lines["page"].to_numpy()
     places = pd.MultiIndex.from_arrays(
         [[folios[p].document for p in pages], [folios[p].name for p in pages], lines["number"]]
     )
-    letters = pd.concat([sample.table[:0][[*_PLACE, "letter"]], *(m.table for m in measured)])
     rows, sample_rows = (
         places.get_indexer(pd.MultiIndex.from_frame(table[_PLACE].fillna(0).astype({"line": int})))
         for table in (letters, sample.table)
     )
-    on_page = np.append(pages, len(folios))[rows]
-    kept = (rows >= 0) & (np.bincount(on_page)[on_page] >= _FEWEST_ON_PAGE)
+    kept = rows >= 0
     if kept.sum() >= FEWEST_LETTERS:
         vectors = np.vstack([each.vectors for each in measured])[kept]
         labels = fold_letters(letters["letter"].to_numpy(str))[kept]
