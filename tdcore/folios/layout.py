@@ -200,6 +200,7 @@ class PageHarvest:
 
     `size` is the photograph's (width, height), or None if it could not be read. A page with no
     cuts has one `skipped` entry, which says why, and keeps whatever lines are known.
+    If the reader declined a bare page, `unreadable` has its reason: blank, picture or script.
     """
 
     page: Page
@@ -207,3 +208,4 @@ class PageHarvest:
     lines: tuple[Line, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     size: tuple[int, int] | None = None
+    unreadable: str = ""

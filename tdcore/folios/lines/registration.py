@@ -94,12 +94,17 @@ class _Matcher:
         template = drawn.astype(np.float32)
         scores = fft.irfft2(self.spectrum * fft.rfft2(template).conj(), self.shape)
         scores /= max(float(template.sum()), 1)
+        shifts, weights = [], []
+        for axis, side in enumerate(self.shape[::-1]):
+            lags = (np.arange(side) + margin[axis] + side // 2) % side - side // 2
+            shifts.append(lags / self.zoom[axis])
+            # A column of lines is like its neighbour, so a page pays for hanging over the edge.
+            beyond = np.maximum(np.abs(shifts[-1]) - abs(spare[axis]) / 2, 0)
+            weights.append(np.maximum(1 - beyond / self.photograph[axis], 0).astype(np.float32))
+        scores *= np.outer(weights[1], weights[0])
         for _ in range(count):
             row, column = np.unravel_index(scores.argmax(), self.shape)
-            lag = (np.array([column, row]) + margin + np.array(self.shape[::-1]) // 2) % self.shape[
-                ::-1
-            ]
-            found = (lag - np.array(self.shape[::-1]) // 2) / self.zoom
+            found = np.array([shifts[0][column], shifts[1][row]])
             # Most photographs lose or gain a strip at one edge, or equally at both.
             anchors = spare * np.array([[-0.5], [0], [0.5]])
             nearest = anchors[np.abs(anchors - found).argmin(axis=0), [0, 1]]
