@@ -113,7 +113,7 @@ def _gain_in_tone(greys: Floats) -> Floats:
 
 def _by_document(documents: Labels) -> list[Ints]:
     _, counts = np.unique(documents, return_counts=True)
-    return np.split(np.argsort(documents, kind="stable"), np.cumsum(counts))[:-1]
+    return [*np.split(np.argsort(documents, kind="stable"), np.cumsum(counts))[:-1]]
 
 
 def weigh_crops(thumbnails: Pixels, documents: Labels) -> tuple[Floats, Bools, Floats]:

@@ -47,7 +47,7 @@ def storable(kind: str, fields: str = "", **renamed: str) -> Callable[[T], T]:
 
     def register(made_by: T) -> T:
         ending = "_" * issubclass(made_by, BaseEstimator)
-        attributes = {}
+        attributes: dict[str, str] = {}
         for parent in _KINDS.values():
             attributes |= parent.attributes if issubclass(made_by, parent.made_by) else {}
         attributes |= {field: field + ending for field in fields.split()} | renamed
