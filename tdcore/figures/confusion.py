@@ -23,7 +23,7 @@ _SCALE = [(0, "#a9c6dc"), (0.5, "#ffffff"), (1, "#dc8a72")]
 
 def _shades(counts: Ints) -> Floats:
     """From -1 to 1. Errors have a scale of their own, or the diagonal would drown them."""
-    right = np.eye(*counts.shape, dtype=bool)
+    right = np.eye(len(counts), counts.shape[1], dtype=np.bool_)
     return np.where(
         right,
         -counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),

@@ -81,8 +81,9 @@ def png_bytes(picture: Pixels) -> bytes:
     image = Image.fromarray(picture)
     if image.mode == "RGB" and (colours := image.getcolors()):
         # Few enough colours for a palette, which makes a third of the bytes to compress and send.
-        palette = np.array(sorted(colour[::-1] for _, colour in colours))[:, ::-1]
+        palette = np.array([colour for _, colour in colours])
         weights = np.array([1, 1 << 8, 1 << 16], np.int32)
+        palette = palette[np.argsort(palette @ weights)]
         image = Image.fromarray(
             np.searchsorted(palette @ weights, picture @ weights).astype(np.uint8)
         )

@@ -66,7 +66,7 @@ def _axis_name(reference: str | None, direction: str) -> str:
     return f"{direction}axis{(reference or '')[1:]}"
 
 
-def _domain(layout: Any, reference: str) -> tuple[float, float]:
+def _domain(layout: Any, reference: str) -> tuple[float, ...]:
     return tuple(layout[_axis_name(reference, reference[0])].domain or (0, 1))
 
 
@@ -114,8 +114,12 @@ def _scatter(axes: Axes, trace: Any, usual: str) -> None:
         axes.errorbar(x, y, xerr=trace.error_x.array, fmt="none", color=colour)
     if "text" in mode:
         rise = 9 if "top" in (trace.textposition or "") else 0
-        look = {"ha": "center", "va": "center", "size": _POINTS * (trace.textfont.size or 13)}
-        for text, *point in zip(trace.text, x, y, strict=True):
+        look: dict[str, Any] = {
+            "ha": "center",
+            "va": "center",
+            "size": _POINTS * (trace.textfont.size or 13),
+        }
+        for text, point in zip(trace.text, zip(x, y, strict=True), strict=True):
             axes.annotate(_text(text), point, (0, rise), textcoords="offset points", **look)
 
 

@@ -88,7 +88,7 @@ def show_cell(
         view.settle("page", 1 + rows.index(asked) // per_page if asked in rows else 1)
     sheet = st.container()
     part = paged(view, len(rows), per_page)
-    row = asked if asked in rows[part] else rows[part][0]
+    row: int = next((one for one in rows[part] if one == asked), rows[part][0])
 
     # A sheet remembers its last click, so one whose letter was changed from elsewhere is replaced.
     number, last = st.session_state.get("errors:sheet", (0, row))
