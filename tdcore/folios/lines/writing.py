@@ -7,6 +7,7 @@ import numpy as np
 from scipy import fft, ndimage, signal
 
 from tdcore.arrays import Floats, Pixels
+from tdcore.imaging import polarity
 
 PITCH = 28
 """Pixels from one line to the next in a `Writing`."""
@@ -31,25 +32,10 @@ class Writing:
         return np.asarray(points @ self.to_page[:, :2].T + self.to_page[:, 2])
 
 
-def _grey(pixels: Pixels) -> Pixels:
-    if pixels.ndim == 2:
-        return pixels
-    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
-
-
-def is_negative(pixels: Pixels) -> bool:
-    """Whether the writing is lighter than its ground, as on a microfilm negative."""
-    step = -(-max(pixels.shape) // _SURVEY_SIDE)
-    grey = _grey(np.ascontiguousarray(pixels[::step, ::step]))
-    detail = grey.astype(np.float32) - cv2.medianBlur(grey, 31)
-    down, across = (side // 6 for side in detail.shape)
-    detail = detail[down : len(detail) - down, across : detail.shape[1] - across]
-    return bool(np.mean(detail * detail * detail) > 0.5 * detail.std() ** 3)
-
-
 def to_grey(pixels: Pixels) -> Pixels:
     """A photograph in greys, with dark writing on a light ground."""
-    return 255 - _grey(pixels) if is_negative(pixels) else _grey(pixels)
+    grey = polarity.to_grey(pixels)
+    return 255 - grey if polarity.is_negative(grey) else grey
 
 
 def rescale(pixels: Pixels, scale: float) -> Pixels:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from tdcore.arrays import Floats, Ints
-from tdcore.folios.alignment.frames import eight_directions
+from tdcore.imaging.strokes import stroke_planes
 
 LETTER_SIZE = 20
 """About how many pixels high a letter should be in the ink given to this module."""
@@ -19,9 +19,7 @@ _BAND, _OVERLAP = 64, 5  # rows of a field made at once, so that the work stays 
 
 
 def _halved_planes(ink: Floats) -> Floats:
-    smooth = cv2.GaussianBlur(ink, (0, 0), 0.8)
-    dx, dy = (cv2.Sobel(smooth, cv2.CV_32F, *order, ksize=1) for order in ((1, 0), (0, 1)))
-    planes = [*eight_directions(dx, dy), 0.3 * ink]
+    planes = stroke_planes(cv2.GaussianBlur(ink, (0, 0), 0.8), 1, 0.3 * ink)
     halved = (cv2.resize(plane, None, fx=0.5, fy=0.5) for plane in planes)
     return np.sqrt(np.array([cv2.GaussianBlur(plane, (0, 0), 0.9) for plane in halved]) + 0.002)
 
