@@ -16,7 +16,7 @@ PAGES = {
         "covariance": "Covariance",
         "papers": "The papers",
     },
-    "Paleography": {"hands": "Hands", "date": "Date and attribute"},
+    "Paleography": {"codex": "Codex", "hands": "Hands", "date": "Date and attribute"},
 }
 
 

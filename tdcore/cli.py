@@ -11,8 +11,8 @@ from tdcore import __version__, launch
 from tdcore.errors import InputError
 
 COMMANDS = (
-    *("inspect", "train", "classify", "evaluate", "date", "attribute"),
-    *("harvest", "export", "reproduce"),
+    *("hands", "harvest", "date", "attribute", "export"),
+    *("inspect", "train", "classify", "evaluate", "reproduce"),
 )
 
 # What a shell reports for a program ended by SIGINT or SIGPIPE.
