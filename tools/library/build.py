@@ -28,9 +28,11 @@ from tdcore.corpus.datasets.joining import join_corpora
 from tdcore.corpus.datasets.library import PICTURE_LEVELS, Library, library_path
 from tdcore.corpus.letters import Corpus
 from tdcore.imaging.ink import SIDE
+from tdcore.linalg import inverse_roots
 from tdcore.models.geometry.subspace import principal_tangents, squared_lengths
 from tools.library.catalogue import Book
-from tools.library.letters import book_letters
+from tools.library.letters import book_letters, cache_path
+from tools.library.photographs import fit_nuisances
 
 ALPHABET = np.array(list("abcdefghilmnopqrstuxyz"))
 LEAST_CROPS = 5
@@ -120,7 +122,9 @@ def _novelty(shapes: list[Shapes]) -> Novelty:
     every = Shapes(
         np.vstack([part.vectors for part in parts]), letters, owners, np.arange(len(owners))
     )
-    return Novelty.fit(every, owners % FOLDS, len(ALPHABET))
+    spreads = [np.cov(every.vectors[rows].T) for _, rows in rows_by(letters)]
+    whiteners = inverse_roots(np.array(spreads, np.float32))
+    return Novelty.fit(every, owners % FOLDS, len(ALPHABET), whiteners)
 
 
 def _distinct(shapes: list[Shapes], corpora: list[Corpus]) -> list[int]:
@@ -135,9 +139,9 @@ def _distinct(shapes: list[Shapes], corpora: list[Corpus]) -> list[int]:
     return np.flatnonzero(np.tril(profiles @ profiles.T, -1).max(axis=1) < _SAME_PAGES).tolist()
 
 
-def build_library(letters: list[tuple[Book, Corpus]]) -> Library:
+def build_library(root: Path, cache: Path) -> Library:
     """The figures of these books, in order of date."""
-    usable = [(book, _usable(corpus)) for book, corpus in letters]
+    usable = [(book, _usable(corpus)) for book, corpus in book_letters(root, cache)]
     usable = [(book, corpus) for book, corpus in usable if len(corpus) >= LEAST_IN_BOOK]
     usable.sort(key=lambda pair: (sum(pair[0].entry.years), pair[1].name))
     space = _space([corpus for _, corpus in usable], ALPHABET)
@@ -162,6 +166,7 @@ def build_library(letters: list[tuple[Book, Corpus]]) -> Library:
         counts,
         tangents,
         (sum(one[3] for one in figures) / counts.sum(axis=0)[:, None, None]).astype(np.float32),
+        fit_nuisances(space, [cache_path(book, cache) for book, *_ in books]),
         np.round(PICTURE_LEVELS * pictures).astype(np.uint8),
         np.vstack([np.insert(boxes, 0, place, axis=1) for place, (_, boxes) in enumerate(pages)]),
         asdict(_novelty([shapes for *_, shapes in books])),
@@ -173,6 +178,6 @@ if __name__ == "__main__":
     parser.add_argument("root", type=Path)
     parser.add_argument("cache", type=Path)
     args = parser.parse_args()
-    library = build_library(list(book_letters(args.root, args.cache)))
+    library = build_library(args.root, args.cache)
     library.save(library_path("latin"))
     print(f"{len(library.manuscripts)} manuscripts, {library.counts.sum():,} letters")

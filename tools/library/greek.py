@@ -25,6 +25,7 @@ def greek_library() -> Library:
         reference.counts,
         np.zeros((*reference.counts.shape, 0, DIMENSIONS), np.float32),
         reference.within[:, :DIMENSIONS, :DIMENSIONS],
+        np.zeros((0, reference.size, DIMENSIONS), np.float32),
         np.zeros(0, np.uint8),
         np.zeros((0, 6), int),
         {},

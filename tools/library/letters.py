@@ -14,6 +14,7 @@ from tdcore.folios.harvest import harvest_page
 from tdcore.folios.harvested import harvest_corpus
 from tdcore.folios.layout import Page
 from tools.library.catalogue import Book, dated_books
+from tools.library.photographs import altered_sample
 
 PAGES, TRIES = 2, 4
 LEAST_ON_PAGE = 100
@@ -35,6 +36,11 @@ def _page_order(book: Book) -> list[Path]:
     return list(dict.fromkeys([*first, *spread]))[:TRIES]
 
 
+def cache_path(book: Book, cache: Path) -> Path:
+    """Where the book's letters are kept, with a sample of them photographed in other ways."""
+    return cache / f"{book.home.name}@{book.images[0].parent.name}.npz"
+
+
 def _cut(book: Book, path: Path) -> None:
     read = (read_page(image, book.entry.shelfmark) for image in _page_order(book))
     pages = list(islice((page for page in read if len(page) >= LEAST_ON_PAGE), PAGES))
@@ -45,6 +51,7 @@ def _cut(book: Book, path: Path) -> None:
     np.savez(
         path,
         images=np.round(255 * images).astype(np.uint8),
+        **altered_sample(pages[0]),
         box=table[_BOX].to_numpy(int),
         **{name: np.array(table[name].tolist()) for name in _KEPT},
     )
@@ -54,7 +61,7 @@ def book_letters(root: Path, cache: Path) -> Iterator[tuple[Book, Corpus]]:
     """Each book that could be read, with its letters. Each is cut once, and kept in `cache`."""
     cache.mkdir(parents=True, exist_ok=True)
     for book in dated_books(root):
-        path = cache / f"{book.home.name}@{book.images[0].parent.name}.npz"
+        path = cache_path(book, cache)
         if not path.exists():
             _cut(book, path)
         with np.load(path) as stored:

@@ -14,7 +14,7 @@ from tdcore.analysis.paleography.trials import (
 )
 from tdcore.arrays import Floats, Ints
 from tdcore.corpus.datasets.library import Library
-from tdcore.models.geometry.subspace import squared_distances
+from tdcore.models.geometry.subspace import squared_distances, squared_lengths
 
 UNUSUAL = 1.5
 """Standard errors of strangeness past which an answer comes with a caution."""
@@ -25,9 +25,13 @@ _DRAWS = 4
 _PRIOR = 3
 
 
-def _log_distances(shapes: Shapes, means: Floats) -> Floats:
-    """From each crop to every letter's centroid, (n, letters)."""
-    return np.log(squared_distances(shapes.vectors[:, :_DIMENSIONS], means) + 1e-4)
+def log_distances(vectors: Floats, means: Floats, whiteners: Floats | None = None) -> Floats:
+    """From each crop to every letter's centroid, (n, letters), with its tangents damped if known."""
+    vectors = vectors[:, : means.shape[1]]
+    if whiteners is None:
+        return np.log(squared_distances(vectors, means) + 1e-4)
+    pairs = zip(means, whiteners, strict=True)
+    return np.log([squared_lengths((vectors - mean) @ root.T) + 1e-4 for mean, root in pairs]).T
 
 
 def _excesses(distances: Floats, letters: Ints, usual: Floats) -> Floats:
@@ -44,7 +48,8 @@ class Novelty:
     document's mean excess over that, by its labels and by whichever letters are nearest.
 
     A query whose strangeness passes `limit` is outside the reference's range. That is the
-    strangeness of the reference's own strangest document, kept between 2 and 3.
+    strangeness of the reference's own strangest document, kept between 2 and 3. Only a library
+    has letters enough for `whiteners`, which damp the ways in which each letter varies.
     """
 
     means: Floats
@@ -53,15 +58,16 @@ class Novelty:
     centres: Floats
     spreads: Floats
     limit: float
+    whiteners: Floats | None = None
 
     @classmethod
-    def fit(cls, shapes: Shapes, folds: Ints, size: int) -> "Novelty":
+    def fit(cls, shapes: Shapes, folds: Ints, size: int, whiteners: Floats | None = None) -> "Novelty":
         """Fit to `size` letters, given each crop's fold."""
-        shapes = shapes.leading(_DIMENSIONS)
+        shapes = shapes.leading(_DIMENSIONS) if whiteners is None else shapes
         distances = np.empty((len(shapes), size), np.float32)
         for fold, rows in rows_by(folds):
             means = letter_means(shapes.take(folds != fold), size)
-            distances[rows] = _log_distances(shapes.take(rows), means)
+            distances[rows] = log_distances(shapes.vectors[rows], means, whiteners)
         own = distances[np.arange(len(shapes)), shapes.letters]
         counts = np.bincount(shapes.letters, minlength=size)
         usual = (np.bincount(shapes.letters, own, size) + _PRIOR * own.mean()) / (counts + _PRIOR)
@@ -74,7 +80,7 @@ class Novelty:
         spreads = np.array([[prediction_spread(way, owners) for way in one.T] for one in levels])
         strangest = (levels[-1][:, 0].max() - centres[-1, 0]) / spreads[-1, 0]
         limit = float(np.clip(strangest, *_LIMIT_RANGE))
-        return cls(letter_means(shapes, size), usual, sizes, centres, spreads, limit)
+        return cls(letter_means(shapes, size), usual, sizes, centres, spreads, limit, whiteners)
 
     @classmethod
     def of(cls, library: Library) -> "Novelty":
@@ -88,7 +94,8 @@ class Novelty:
         Such a query is measured from the nearest letters, as the reference is for comparison.
         """
         way = int(model_labelled)
-        excess = _excesses(_log_distances(query, self.means), query.letters, self.usual)[:, way]
+        distances = log_distances(query.vectors, self.means, self.whiteners)
+        excess = _excesses(distances, query.letters, self.usual)[:, way]
         centre = at_size(len(query), self.sizes, self.centres[:, way])
         spread = at_size(len(query), self.sizes, self.spreads[:, way])
         return float(query_weights(query.letters) @ excess - centre) / spread

@@ -25,14 +25,18 @@ class ProfileSpace:
 
     A direction counts for less, the more one scribe's examples of the letter vary along it. After
     whitening they still vary by `scatter` (letters, d, d) times a standard normal vector.
+    `nuisances` (k, letters * d) are tangents of the photograph, and count for nothing.
     """
 
     means: Floats
     whiteners: Floats
     scatter: Floats
+    nuisances: Floats
 
     @classmethod
-    def fit(cls, centroids: Floats, counts: Ints, within: Floats) -> "ProfileSpace":
+    def fit(
+        cls, centroids: Floats, counts: Ints, within: Floats, nuisances: Floats | None = None
+    ) -> "ProfileSpace":
         """Fit to documents' centroids, given each letter's covariance `within` a document."""
         weights = letter_weights(counts)[..., None]
         means = (weights * centroids[..., :DIMENSIONS]).sum(axis=0) / (weights.sum(axis=0) + 1e-9)
@@ -43,7 +47,10 @@ class ProfileSpace:
             vectors * lengths[:, None] @ vectors.swapaxes(1, 2)
             for lengths in (scales, scales * np.sqrt(values))
         )
-        return cls(means, whiteners, scatter)
+        if nuisances is None:
+            return cls(means, whiteners, scatter, np.zeros((0, means.size), np.float32))
+        moves = np.einsum("kld,lde->kle", nuisances[..., :DIMENSIONS], whiteners)
+        return cls(means, whiteners, scatter, np.linalg.qr(moves.reshape(-1, means.size).T)[0].T)
 
     def departures(self, centroids: Floats) -> Floats:
         """The whitened departures (documents, letters, d) of centroids from their letters."""
@@ -52,7 +59,7 @@ class ProfileSpace:
 
     def profiles(self, centroids: Floats, counts: Ints) -> Floats:
         """Unit vectors (documents, letters * d). The product of two is their likeness."""
-        return _joined(self.departures(centroids), counts)
+        return unit_rows(self.weighted(self.departures(centroids), counts))
 
     def samples(
         self, centroids: Floats, counts: Ints, size: int, rng: np.random.Generator
@@ -66,8 +73,9 @@ class ProfileSpace:
         spread = np.sqrt(1 / np.maximum(drawn, 1) - 1 / np.maximum(counts, 1), dtype=np.float32)
         noise = rng.standard_normal((len(self.means), len(counts), DIMENSIONS), np.float32)
         noise = (noise @ self.scatter).swapaxes(0, 1) * spread[..., None]
-        return _joined(self.departures(centroids) + noise, drawn)
+        return unit_rows(self.weighted(self.departures(centroids) + noise, drawn))
 
-
-def _joined(departures: Floats, counts: Ints) -> Floats:
-    return unit_rows((departures * letter_weights(counts)[..., None]).reshape(len(counts), -1))
+    def weighted(self, departures: Floats, counts: Ints) -> Floats:
+        """Profiles before they are scaled to unit length."""
+        joined = (departures * letter_weights(counts)[..., None]).reshape(len(counts), -1)
+        return joined - joined @ self.nuisances.T @ self.nuisances

@@ -60,6 +60,11 @@ class Query:
         guessed = ((table["letter"] == "") | (table["labelled_by"] == "model")).to_numpy()
         return bool(2 * guessed[self.rows].sum() > len(self.rows))
 
+    @property
+    def unlabelled(self) -> bool:
+        """Whether most letters came with no label, and were named by their likeness alone."""
+        return bool(2 * (self.corpus.labels[self.rows] == "").sum() > len(self.rows))
+
     def shapes(self, space: ShapeSpace, leave_out: Collection[str] = ()) -> Shapes:
         """The crops that the reference can judge, less any of the letters left out."""
         kept = ~np.isin(fold_letters(self.labels), fold_letters(np.array(list(leave_out), str)))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from tdcore.analysis.paleography.features import Shapes, ShapeSpace, letter_centroids, rows_by
 from tdcore.analysis.paleography.profiles import ProfileSpace, letter_weights
+from tdcore.analysis.paleography.novelty import log_distances
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.corpus.datasets.library import Library
 from tdcore.corpus.letters import Corpus
@@ -24,7 +25,7 @@ _BOXES_FOUND = 0.4
 
 @cache
 def _profiles(library: Library) -> tuple[ProfileSpace, Floats]:
-    space = ProfileSpace.fit(library.centroids, library.counts, library.within())
+    space = ProfileSpace.fit(library.centroids, library.counts, library.within(), library.nuisances)
     return space, space.profiles(library.centroids, library.counts)
 
 
@@ -83,13 +84,6 @@ def same_page(known: Ints, asked: Floats) -> bool:
 def library_labels(library: Library, unlabelled: Corpus) -> Labels:
     """The letter whose centroid and tangents, over the whole library, best fit each crop."""
     vectors = ShapeSpace.of(library).project(unlabelled, np.arange(len(unlabelled)))
-    weights = letter_weights(library.counts)
-    weights /= weights.sum(axis=0)
-    means = np.einsum("ml,mld->ld", weights, library.centroids)
-    gaps = ((library.centroids - means) * np.sqrt(weights)[..., None]).swapaxes(0, 1)
-    roots = inverse_roots(library.within() + gaps.swapaxes(1, 2) @ gaps)
-    costs = [
-        squared_lengths((vectors - mean) @ root.T) - 2 * np.log(root.diagonal()).sum()
-        for mean, root in zip(means, roots, strict=True)
-    ]
-    return library.alphabet[np.argmin(costs, axis=0)]
+    means, whiteners = library.novelty["means"], library.novelty["whiteners"]
+    volumes = -2 * np.log(np.diagonal(whiteners, axis1=1, axis2=2)).mean(axis=1)
+    return library.alphabet[(log_distances(vectors, means, whiteners) + volumes).argmin(axis=1)]

@@ -35,8 +35,9 @@ class Library:
 
     They lie on `axes` (d, features) about `origin`. `tangents` (manuscripts, letters, k, d) are the
     main ways in which a manuscript varies a letter, each as long as its standard deviation, and
-    `remainder` (letters, d, d) is the covariance that they leave. `pictures` has the mean image
-    for each count above zero, or is empty.
+    `remainder` (letters, d, d) is the covariance that they leave. `nuisances` (k, letters, d) are
+    the main ways in which blur, exposure and compression move all of a manuscript's centroids.
+    `pictures` has the mean image for each count above zero, or is empty.
 
     `manuscripts` has a corpus's columns for documents. `pages` lists the photographs that were
     read, and `boxes` some letters on them as (page, letter, x, y, width, height). `novelty`
@@ -53,6 +54,7 @@ class Library:
     counts: Ints
     tangents: Floats
     remainder: Floats
+    nuisances: Floats
     pictures: Pixels
     boxes: Ints
     novelty: dict[str, Any]

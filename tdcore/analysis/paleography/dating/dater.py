@@ -102,7 +102,9 @@ class Dater:
         likeness, opinion = estimator.compare(centroids, counts), self._opinion(query, leave_out)
         # A library's measure of strangeness knows nothing of the documents that were added to it.
         added = reference.is_library and not reference.from_library[likeness.argmax()]
-        strangeness = 0.0 if added else self.novelty.strangeness(shapes, query.model_labelled)
+        # Its own labels are the reader's, so a query's may be too.
+        guessed = query.unlabelled if reference.is_library else query.model_labelled
+        strangeness = 0.0 if added else self.novelty.strangeness(shapes, guessed)
         before, after = (opinion.before, opinion.after) if opinion else (False, False)
         blank = replace(blank, strangeness=strangeness, wider=opinion.name if opinion else None)
         if strangeness > self.novelty.limit or (opinion and opinion.outside):

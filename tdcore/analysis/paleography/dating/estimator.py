@@ -32,7 +32,8 @@ class DateEstimator:
     @classmethod
     def fit(cls, reference: Reference) -> "DateEstimator":
         """Fit to a reference whose documents all have dates."""
-        space = ProfileSpace.fit(reference.centroids, reference.counts, reference.within)
+        nuisances = reference.library.nuisances if reference.library else None
+        space = ProfileSpace.fit(reference.centroids, reference.counts, reference.within, nuisances)
         profiles = space.profiles(reference.centroids, reference.counts)
         likeness = profiles @ profiles.T
         together = (reference.scribes[:, None] == reference.scribes) | (likeness > _COPY)

@@ -47,7 +47,7 @@ def date_evidence(
     reference, space = estimator.reference, estimator.space
     centroids, counts = letter_centroids(shapes, query.corpus, reference.size)
     weights = letter_weights(counts[0])
-    length = max(float(np.linalg.norm(space.departures(centroids)[0] * weights[:, None])), 1e-6)
+    length = max(float(np.linalg.norm(space.weighted(space.departures(centroids), counts))), 1e-6)
     start, slopes = estimator.model.slopes(estimator.compare(centroids, counts)[0], blend)
     pulls = (slopes @ estimator.profiles).reshape(space.means.shape)
     # Evidence weighs each crop by its share in the query, which the letter's pull must undo.

@@ -18,7 +18,8 @@ from tdcore.corpus.datasets.library import open_library
 from tdcore.corpus.letters import Corpus
 
 _LIKELY_OUTSIDE = 0.3
-_OWN_DOCUMENTS = 0.9  # a query must seem further out than this share of the reference does
+_EDGE = 0.1
+_HOPELESS = 200  # years of error, past which it does not know the reference's kind of script
 _SAME = 0.8
 
 
@@ -59,14 +60,13 @@ class Opinion:
 class WideCheck:
     """How a wide reference sees a narrow one, whose dates run over `span`.
 
-    `years` has its date for each of the narrow documents, and `beyond` (documents, 2) the shares
-    of each one's vote that fell before and after the span.
+    `years` has its date for each of the narrow documents, and `error` is its median error on them.
     """
 
     wide: DateEstimator
     span: tuple[float, float]
     years: Floats
-    beyond: Floats
+    error: float
 
     @classmethod
     def of(cls, reference: Reference) -> "WideCheck | None":
@@ -88,28 +88,25 @@ class WideCheck:
         )
         years = np.full(len(reference.documents), np.nan)
         years[: len(shares)] = shares @ wide.model.years
-        return cls(wide, span, years, shares @ _sides(wide.model.years, span))
-
-    @property
-    def is_competent(self) -> bool:
-        """Whether it puts the reference's own documents mostly within their span."""
-        return bool(np.median(self.beyond.sum(axis=1)) < 0.5)
+        error = np.nanmedian(np.abs(years - reference.dates.mean(axis=1)))
+        return cls(wide, span, years, float(error))
 
     def opinion(self, name: str, corpus: Corpus, shapes: Shapes) -> Opinion | None:
-        """Its view of a query's `shapes` in the wide space. None if that changes nothing."""
-        if len(shapes) < LEAST_LETTERS or not self.is_competent:
+        """Its view of a query's `shapes` in the wide space. None if that changes nothing.
+
+        The query must also seem further out than the reference's own documents do, so that a
+        school which the wide reference misdates as a whole is not doubted for that.
+        """
+        if len(shapes) < LEAST_LETTERS or self.error > _HOPELESS:
             return None
         compared = _compare(self.wide, corpus, shapes, np.array([name]))
-        calibration = self.wide.calibration()
-        beyond = calibration.shares(*compared)[0] @ _sides(self.wide.model.years, self.span)
-        usual = np.quantile(self.beyond, _OWN_DOCUMENTS, axis=0)
-        before, after = (beyond > np.maximum(usual, _LIKELY_OUTSIDE)).tolist()
+        calibration, years = self.wide.calibration(len(shapes)), self.wide.model.years
+        shares, (first, last) = calibration.shares(*compared)[0], self.span
+        year, low, high = calibration.intervals(*compared)[0]
+        least, early, late, most = np.nanquantile(self.years, [0, _EDGE, 1 - _EDGE, 1])
+        before = year < early and shares[years < first].sum() > _LIKELY_OUTSIDE
+        after = year > late and shares[years > last].sum() > _LIKELY_OUTSIDE
+        outside = (high < first and year < least) or (low > last and year > most)
         if not before and not after:
             return None
-        year, low, high = self.wide.calibration(len(shapes)).intervals(*compared)[0]
-        outside = (before and high < self.span[0]) or (after and low > self.span[1])
-        return Opinion(self.wide.reference.corpus.name, year, before, after, bool(outside))
-
-
-def _sides(years: Floats, span: tuple[float, float]) -> Bools:
-    return np.column_stack([years < span[0], years > span[1]])
+        return Opinion(self.wide.reference.corpus.name, year, *map(bool, (before, after, outside)))
