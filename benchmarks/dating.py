@@ -1,190 +1,200 @@
-"""Dating and attribution on Hell-Char, with everything that is scored withheld from the reference.
+"""Dating, with every document that is scored withheld from the reference.
 
-The settings were developed by scoring every other papyrus, in order of name. Each rate is given
-for all papyri and then for the other half, which chose nothing.
+`python -m benchmarks.dating [greek] [latin] [speed] [--photographs ROOT]`. ROOT holds the open
+manuscripts, as for `tools.library.build`.
 """
 
-import time
-from collections.abc import Iterator
-from dataclasses import replace
+import argparse
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from PIL import Image, ImageFilter
 from sklearn.svm import SVR
 
 from benchmarks.measure import print_table, timed, timed_command
-from tdcore.analysis.paleography.attribution.answers import attribute_documents, prepare_attribution
-from tdcore.analysis.paleography.dating.answers import Dater, date_documents, prepare_dating
+from tdcore.analysis.paleography.dating import DateAnswer, date_documents, prepare_dating
+from tdcore.analysis.paleography.dating.dater import covered
 from tdcore.analysis.paleography.dating.regions import regions_held_out
 from tdcore.analysis.paleography.features import shape_features
 from tdcore.analysis.paleography.queries import split_queries
-from tdcore.arrays import Ints
 from tdcore.corpus.datasets import load_dataset
+from tdcore.corpus.datasets.joining import join_corpora
+from tdcore.corpus.datasets.library import latin_library
 from tdcore.corpus.letters import Corpus
-from tdcore.imaging.ink import normalise_crop
+from tools.library.catalogue import dated_books
+from tools.library.letters import read_page
 
-Row = tuple[str, str, str]
-DRAWS = 3
+Row = tuple[object, ...]
+SCORES = ("Documents", "Count", "Mean error", "Median guess", "Bias", "Covered", "Median width")
+ALTERED = {
+    "grey, of low contrast": (lambda im: im.convert("L").point(lambda g: 40 + 0.7 * g), 95),
+    "at half the resolution": (lambda im: im.reduce(2), 95),
+    "at JPEG quality 20": (lambda im: im.convert("RGB"), 20),
+    "grey, with thickened strokes": (
+        lambda im: im.convert("L").filter(ImageFilter.MinFilter(3)),
+        95,
+    ),
+}
 
 
-def halves(corpus: Corpus, values: pd.Series, form: str = ".0%") -> str:
-    """The mean of values indexed by papyrus, over all and over the other half."""
-    other = values.index.isin(np.unique(corpus.column("document"))[1::2])
-    return f"{values.mean():{form}} ({values[other].mean():{form}})"
-
-
-def dated(reference: Corpus, query: Corpus) -> pd.DataFrame:
-    """Each query document's answer and error. A refusal is charged the median guess's error."""
-    table = pd.DataFrame([answer.record() for answer in date_documents(reference, query)])
-    table = table.set_index("document").sort_index()[["year", "low", "high"]].astype(float)
-    truth = query.table.groupby("document")["date_from"].first()
-    guess = reference.table.groupby("document")["date_from"].first().median()
-    return table.assign(
-        error=(table["year"].fillna(guess) - truth).abs(),
-        median=(guess - truth).abs(),
-        covered=(table["low"] <= truth) & (truth <= table["high"]),
+def scores(name: str, table: pd.DataFrame) -> Row:
+    """Errors from the middle of each range. A refusal is charged the median guess, and a miss."""
+    middles = (table["from"] + table["to"]) / 2
+    errors = table["year"].fillna(table["median guess"]) - middles
+    return (
+        name,
+        len(table),
+        f"{errors.abs().mean():.1f}",
+        f"{(table['median guess'] - middles).abs().mean():.0f}",
+        f"{errors.mean():+.0f}",
+        f"{covered(table).where(table['year'].notna(), 0).mean():.0%}",
+        f"{(table['high'] - table['low']).median():.0f}",
     )
 
 
-def dating_rows(papyri: Corpus, dater: Dater) -> Iterator[Row]:
-    table = dated(papyri, papyri)
-    yield "Mean dating error, years", "23", halves(papyri, table["error"], ".1f")
-    yield "Within 50 years", "90%", halves(papyri, table["error"] <= 50)
-    yield "The 80% interval covers", "72 to 90%", halves(papyri, table["covered"])
-    yield "Its median width, years", "at most 80", f"{(table['high'] - table['low']).median():.0f}"
-    yield "Papyri declined", "", f"{table['year'].isna().sum()} of {len(table)}"
-    yield "Control: the median guess, years", "", f"{dater.errors['median_guess_error']:.1f}"
-    yield "Control: tone alone, years", "", f"{dater.errors['tone_error']:.1f}"
-    yield (
-        "Mean error, whole regions held out",
-        "",
-        f"{regions_held_out(papyri)['error'].mean():.1f}",
-    )
-    for name, target in (("med-char", "at least 21 of 23"), ("palit-char", "")):
-        later = load_dataset(name)
-        years = [dater.date(query).year for query in split_queries(papyri, later, for_dating=True)]
-        yield f"{later.name} documents declined", target, f"{years.count(None)} of {len(years)}"
+def answered(answers: Iterable[DateAnswer], truth: Corpus) -> pd.DataFrame:
+    """Each answer beside its document's true range."""
+    lines = [
+        {**answer.record(), "median guess": np.median(answer.reference.dates.mean(axis=1))}
+        for answer in answers
+    ]
+    table = pd.DataFrame(lines).set_index("document").sort_index()
+    ranges = truth.table.groupby("document")[["date_from", "date_to"]].first()
+    table[["from", "to"]] = ranges.loc[table.index]
+    return table.astype(dict.fromkeys(["year", "low", "high"], float))
 
 
-def small_reference_rows(papyri: Corpus) -> Iterator[Row]:
-    documents, rng = papyri.column("document"), np.random.default_rng(0)
-    chosen = [np.isin(documents, rng.permutation(np.unique(documents))[:10]) for _ in range(6)]
-    table = pd.concat(dated(papyri.take(ten), papyri.take(~ten)) for ten in chosen)
-    error, guess = table["error"].mean(), table["median"].mean()
-    yield "Ten references: mean error, years", "", f"{error:.1f}; median guess {guess:.1f}"
-    answered = table.dropna()
-    yield (
-        "Ten references: interval covers; declined",
-        "",
-        f"{answered['covered'].mean():.0%}; {1 - len(answered) / len(table):.0%}",
-    )
-    books = load_dataset("med-char")
-    years = pd.concat(dated(papyri.take(ten), books) for ten in chosen)["year"]
-    yield "Ten references: med-char documents declined", "", f"{years.isna().mean():.0%}"
+def closed(table: pd.DataFrame) -> str:
+    return f"{(table['year'].notna() & table['open'].isna()).sum()} of {len(table)}"
 
 
-def mixed_reference_rows(papyri: Corpus) -> Iterator[Row]:
-    """One reference over seventeen centuries, in which the two later scripts are few."""
-    sets = papyri, load_dataset("palit-char"), load_dataset("med-char")
-    table = pd.concat([one.table for one in sets], ignore_index=True)
-    mixed = Corpus("mixed", table, np.concatenate([one.images for one in sets]))
-    held = prepare_dating(mixed).held_out
-    middles = (held["from"] + held["to"]) / 2
-    held = held.assign(
-        error=(held["year"] - middles).abs(), covered=middles.between(held["low"], held["high"])
-    )
-    for one in sets:
-        own = held[held["document"].isin(one.column("document"))]
-        yield (
-            f"All three sets as one reference, {one.name}: mean error; interval covers",
-            "",
-            f"{own['error'].mean():.0f}; {own['covered'].mean():.0%}",
-        )
+def greek() -> None:
+    papyri, roman, books = map(load_dataset, ("hell-char", "palit-char", "med-char"))
+    own = answered(date_documents(papyri, papyri), papyri)
+    names, rng = papyri.column("document"), np.random.default_rng(0)
+    tens = [np.isin(names, rng.permutation(np.unique(names))[:10]) for _ in range(6)]
+    small = [answered(date_documents(papyri.take(t), papyri.take(~t)), papyri) for t in tens]
+    mixed = prepare_dating(load_dataset("greek")).held_out
+    rows = [
+        scores("Hell-Char", own),
+        scores("The half that chose no setting", own[1::2]),
+        scores("Against ten papyri, six draws", pd.concat(small, ignore_index=True)),
+        *(
+            scores(f"{one.name} in `greek`", mixed[mixed["document"].isin(one.column("document"))])
+            for one in (papyri, roman, books)
+        ),
+    ]
+    print_table(SCORES, rows, "Greek")
+    later = [answered(date_documents(papyri, one), one) for one in (roman, books)]
+    facts = [
+        ("Hell-Char within 50 years", f"{((own['year'] - own['from']).abs() <= 50).mean():.0%}"),
+        (
+            "Hell-Char with a closed interval; declined",
+            f"{closed(own)}; {own['year'].isna().sum()}",
+        ),
+        ("Error by tone alone", f"{prepare_dating(papyri).errors['tone_error']:.1f}"),
+        ("Error with whole regions held out", f"{regions_held_out(papyri)['error'].mean():.1f}"),
+        ("PaLit-Char with a closed interval", closed(later[0])),
+        ("Med-Char declined", f"{later[1]['year'].isna().sum()} of {len(later[1])}"),
+    ]
+    print_table(("Against Hell-Char", "Measured"), facts)
 
 
-def retoned(corpus: Corpus, rng: np.random.Generator) -> Corpus:
-    """The same crops, each under another brightness and contrast."""
-    images = []
-    for row in range(len(corpus)):
-        pixels = corpus.crop(row).astype(float)
-        changed = (pixels - pixels.mean()) * rng.uniform(0.6, 1.3) + pixels.mean()
-        images.append(normalise_crop(np.clip(changed + rng.uniform(-40, 40), 0, 255).astype("u1")))
-    return replace(corpus, images=np.stack([crop.image for crop in images]))
-
-
-def ten_each(papyri: Corpus, rng: np.random.Generator) -> Ints:
-    """Ten rows of each of the 133 papyri that have sixty letters or more."""
-    groups = papyri.table.groupby("document").indices.values()
-    return np.concatenate([rng.permutation(rows)[:10] for rows in groups if len(rows) >= 60])
-
-
-def attributed(reference: Corpus, query: Corpus) -> pd.DataFrame:
-    lines = {
-        answer.query.name: {
-            "first": answer.ranking["hand"].iat[0] == answer.query.name,
-            "right": answer.match == answer.query.name,
-            "named": answer.match is not None,
-        }
-        for answer in attribute_documents(reference, query)
+def latin() -> None:
+    table = prepare_dating(load_dataset("latin")).held_out
+    books = latin_library().manuscripts.set_index("document")
+    middles = (table["from"] + table["to"]) / 2
+    parts = {
+        "All": middles > 0,
+        "Those that the reader never saw": table["document"].map(books["unread"]),
+        "Dated to within 50 years": table["to"] - table["from"] < 50,
+        "Before 1100": middles < 1100,
+        "1100 to 1500": middles.between(1100, 1500),
+        **{f"{n + 1}th century": middles // 100 == n for n in range(11, 16)},
     }
-    return pd.DataFrame.from_dict(lines, orient="index")
+    print_table(SCORES, (scores(name, table[mask]) for name, mask in parts.items()), "Latin")
 
 
-def attribution_rows(papyri: Corpus) -> Iterator[Row]:
-    rng, documents = np.random.default_rng(100), papyri.column("document")
-    present, changed, absent = [], [], []
-    for _ in range(DRAWS):
-        rows = ten_each(papyri, rng)
-        names = rng.permutation(np.unique(documents[rows]))
-        kept = np.isin(documents, names) & ~np.isin(np.arange(len(papyri)), rows)
-        reference, query = papyri.take(kept), papyri.take(rows)
-        present.append(attributed(reference, query))
-        changed.append(attributed(reference, retoned(query, rng)))
-        for group in np.array_split(names, 6):
-            others = papyri.take(kept & ~np.isin(documents, group))
-            absent.append(attributed(others, query.take(np.isin(documents[rows], group))))
-    found, faded, lacking = (pd.concat(tables) for tables in (present, changed, absent))
-    what = "The right papyrus first of 133 (a stand-in for naming a scribe)"
-    yield what, "75%", halves(papyri, found["first"])
-    yield "The same, brightness and contrast changed", "72%", halves(papyri, faded["first"])
+def photographs(root: Path) -> None:
+    """A page that neither the reader nor the library has seen, of each book that has one."""
+    library, reference = latin_library(), load_dataset("latin")
+    read = set(zip(library.pages["document"], library.pages["page"], strict=True))
+    fresh = {
+        book.entry.shelfmark: unseen[len(unseen) // 2]
+        for book in dated_books(root)
+        if book.unread and book.entry.shelfmark in set(library.manuscripts["document"])
+        if (unseen := [p for p in book.images if (book.entry.shelfmark, p.name) not in read])
+    }
+    pages = {name: read_page(path.read_bytes(), path.name, name) for name, path in fresh.items()}
+    pages = {name: page for name, page in pages.items() if len(page)}
+
+    def dated(page: Corpus) -> DateAnswer:
+        return next(date_documents(reference, page))
+
+    table = answered(map(dated, pages.values()), reference)
+    print_table(SCORES, [scores("One bare photograph", table)], "Photographs")
+    print_table(("Photographs", "Measured"), _photograph_facts(fresh, pages, table))
+
+
+def _photograph_facts(
+    paths: dict[str, Path], pages: dict[str, Corpus], table: pd.DataFrame
+) -> Iterator[Row]:
+    reference = load_dataset("latin")
+    yield "With no letters; declined", f"{len(paths) - len(pages)}; {table['year'].isna().sum()}"
+    early, late = (table.index[mask] for mask in (table["to"] <= 1300, table["from"] // 100 == 14))
+    narrow, asked = (join_corpora("", [pages[name] for name in names]) for names in (early, late))
+    for column, end in (("date_from", "from"), ("date_to", "to")):
+        narrow.table[column] = narrow.table["document"].map(table[end])
     yield (
-        "Control: tone alone",
-        "",
-        f"{prepare_attribution(reference).validation['tone_first']:.0%}",
+        f"15th-century pages with a closed interval, against {len(early)} from before 1300",
+        closed(answered(date_documents(narrow, asked), reference)),
     )
-    yield "A match named, papyrus absent", "at most 10%", halves(papyri, lacking["named"])
-    yield "The right match, papyrus present", "at least 50%", halves(papyri, found["right"])
+    for words, (alter, quality) in ALTERED.items():
+        moves = []
+        for name in table.dropna(subset="year").index[::5]:
+            alter(Image.open(paths[name])).save(saved := BytesIO(), "jpeg", quality=quality)
+            page = read_page(saved.getvalue(), "altered.jpg", name)
+            year = next(date_documents(reference, page)).year if len(page) else None
+            moves.append(np.nan if year is None else abs(year - table.at[name, "year"]))
+        lost = f"{np.isnan(moves).sum()} of {len(moves)} lost"
+        yield f"Mean move in years, {words}", f"{np.nanmean(moves):.0f} ({lost})"
 
 
-def speed_rows(papyri: Corpus, dater: Dater, preparing: float) -> Iterator[Row]:
-    later = load_dataset("palit-char")
-    one = later.take(later.column("document") == later.column("document")[0])
-    _, seconds = timed(lambda: dater.date(split_queries(papyri, one, for_dating=True)[0]).record())
-    yield "A query against a prepared reference", "1 s", f"{seconds:.2f} s"
-    start = time.perf_counter()
-    SVR().fit(shape_features(papyri, np.arange(0, len(papyri), 2)), papyri.table["date_from"][::2])
-    ratio = (time.perf_counter() - start) / preparing
-    yield (
-        "Fitting with validation, against one RBF SVR fit to half",
-        "",
-        f"{ratio:.1f} times as fast",
-    )
-    for command in ("date", "attribute"):
-        run = timed_command(command, "hell-char", "med-char", "--json")
-        measured = f"{run.seconds:.1f} s, {run.megabytes:.0f} MB"
-        yield f"`tdcore {command}`, with its whole validation", "60 s, 2 GB", measured
-
-
-def rows() -> Iterator[Row]:
-    papyri = load_dataset("hell-char")
-    dater, preparing = timed(lambda: prepare_dating(papyri))
-    yield from dating_rows(papyri, dater)
-    yield from small_reference_rows(papyri)
-    yield from mixed_reference_rows(papyri)
-    yield from attribution_rows(papyri)
-    yield from speed_rows(papyri, dater, preparing)
+def speed() -> None:
+    papyri, roman, library = map(load_dataset, ("hell-char", "palit-char", "latin"))
+    one = roman.take(roman.column("document") == roman.column("document")[0])
+    page = load_dataset("teaching").take(np.arange(1500))
+    page.table["document"] = "Leaf"
+    features = shape_features(papyri, np.arange(0, len(papyri), 2))
+    _, peer = timed(lambda: SVR().fit(features, papyri.table["date_from"][::2]))
+    (query,) = split_queries(papyri, one, for_dating=True)
+    _, fitting = timed(lambda: prepare_dating(papyri).errors, 2)
+    dater = prepare_dating(papyri)
+    _, asking = timed(lambda: dater.date(query).record(), 2)
+    _, first = timed(lambda: next(date_documents(library, page)).record())
+    run = timed_command("date", "hell-char", "med-char", "--json")
+    rows = [
+        (
+            "Fitting Hell-Char, with validation",
+            f"{fitting:.2f} s, {peer / fitting:.0f} times as fast as one RBF SVR on half",
+        ),
+        ("A query against it", f"{asking:.2f} s"),
+        ("1,500 letters against `latin`, fitting included", f"{first:.2f} s"),
+        ("`tdcore date hell-char med-char`", f"{run.seconds:.1f} s, {run.megabytes:.0f} MB"),
+    ]
+    print_table(("What", "Measured"), rows, "Speed")
 
 
 if __name__ == "__main__":
-    header = ("What", "Target", "Measured (the half that chose no setting)")
-    print_table(header, rows(), "Dating and attribution on Hell-Char")
+    sections = {section.__name__: section for section in (greek, latin, speed)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*")
+    parser.add_argument("--photographs", type=Path, metavar="ROOT")
+    args = parser.parse_args()
+    for chosen in args.sections or ([] if args.photographs else sections):
+        sections[chosen]()
+    if args.photographs:
+        photographs(args.photographs)

@@ -23,9 +23,9 @@ _BOX = ["x", "y", "width", "height"]
 _KEPT = ("letter", "page", "line", "position", "aspect", "ground_tone", "ink_tone", "confidence")
 
 
-def read_page(image: Path, document: str) -> Corpus:
+def read_page(image: bytes, name: str, document: str) -> Corpus:
     """The accepted letters of one photograph."""
-    return accepted(harvest_corpus([harvest_page(Page(image.name, document, image.read_bytes))]))
+    return accepted(harvest_corpus([harvest_page(Page(name, document, lambda: image))]))
 
 
 def _page_order(book: Book) -> list[Path]:
@@ -41,15 +41,16 @@ def cache_path(book: Book, cache: Path) -> Path:
     return cache / f"{book.home.name}@{book.images[0].parent.name}.npz"
 
 
-def _cut(book: Book, path: Path) -> None:
-    read = (read_page(image, book.entry.shelfmark) for image in _page_order(book))
+def _cut(book: Book, saved: Path) -> None:
+    name = book.entry.shelfmark
+    read = (read_page(path.read_bytes(), path.name, name) for path in _page_order(book))
     pages = list(islice((page for page in read if len(page) >= LEAST_ON_PAGE), PAGES))
     if not pages:
-        np.savez(path)
+        np.savez(saved)
         return
     table, images = pd.concat(p.table for p in pages), np.concatenate([p.images for p in pages])
     np.savez(
-        path,
+        saved,
         images=np.round(255 * images).astype(np.uint8),
         **altered_sample(pages[0]),
         box=table[_BOX].to_numpy(int),

@@ -26,7 +26,7 @@ _PRIOR = 3
 
 
 def log_distances(vectors: Floats, means: Floats, whiteners: Floats | None = None) -> Floats:
-    """From each crop to every letter's centroid, (n, letters), with its tangents damped if known."""
+    """From each crop to every letter's centroid, (n, letters). `whiteners` damp tangents."""
     vectors = vectors[:, : means.shape[1]]
     if whiteners is None:
         return np.log(squared_distances(vectors, means) + 1e-4)
@@ -61,7 +61,9 @@ class Novelty:
     whiteners: Floats | None = None
 
     @classmethod
-    def fit(cls, shapes: Shapes, folds: Ints, size: int, whiteners: Floats | None = None) -> "Novelty":
+    def fit(
+        cls, shapes: Shapes, folds: Ints, size: int, whiteners: Floats | None = None
+    ) -> "Novelty":
         """Fit to `size` letters, given each crop's fold."""
         shapes = shapes.leading(_DIMENSIONS) if whiteners is None else shapes
         distances = np.empty((len(shapes), size), np.float32)

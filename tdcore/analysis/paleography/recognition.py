@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 
 from tdcore.analysis.paleography.features import Shapes, ShapeSpace, letter_centroids, rows_by
-from tdcore.analysis.paleography.profiles import ProfileSpace, letter_weights
 from tdcore.analysis.paleography.novelty import log_distances
+from tdcore.analysis.paleography.profiles import ProfileSpace
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.corpus.datasets.library import Library
 from tdcore.corpus.letters import Corpus
-from tdcore.linalg import inverse_roots
-from tdcore.models.geometry.subspace import squared_lengths
 
 RIVAL_SHARE, SAME_BOOK = 0.7, 0.29
 """A query is from its likest manuscript if that likeness, less a share of the next, passes this.

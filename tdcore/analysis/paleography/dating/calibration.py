@@ -18,8 +18,10 @@ _RECIPES = np.array(
         for share in (0, 0.3, 0.6, 0.9)
     ]
 )
-_WITHIN_RANGE = np.linspace(0.1, 0.9, 5)
-_KNOTS, _NEIGHBOURS, _POOLED = 30, 6.0, 3.0
+_WITHIN_RANGE = np.linspace(0.2, 0.8, 5)
+"""Where in its range a document may be from. The ends are left out, since a book from late in a
+century also looks late: counting them gave too wide intervals when exact dates were coarsened."""
+_KNOTS, _NEIGHBOURS, _POOLED = 30, 6.0, 5.0
 
 
 def conformal_level(documents: Floats) -> Floats:

@@ -17,8 +17,8 @@ from tdcore.arrays import Bools, Floats, Labels
 from tdcore.corpus.datasets.library import open_library
 from tdcore.corpus.letters import Corpus
 
-_LIKELY_OUTSIDE = 0.3
-_EDGE = 0.1
+_LIKELY_OUTSIDE = 0.4
+_EDGE = 0.04
 _HOPELESS = 200  # years of error, past which it does not know the reference's kind of script
 _SAME = 0.8
 
