@@ -15,7 +15,7 @@ THUMBNAIL = 24
 _RIM = np.pad(np.zeros((THUMBNAIL - 2,) * 2, bool), 1, constant_values=True).ravel()
 _LEANING = 0.15
 # The log odds that a crop is the inverse of its fellows, for a unit of evidence from its rim, its
-# shape and its tone. `python -m tools.polarity_weights` refits them.
+# shape and its tone. `python -m tools.polarity_weights` refits them, and tests both sets.
 WEIGHTS = (10, 14, 1.7)
 _SUSPECT, _CERTAIN = 1.5, 6
 _TINTED = 10

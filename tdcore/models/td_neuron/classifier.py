@@ -153,7 +153,8 @@ class TDNeuronClassifier(TangentModelClassifier):
         self.space_ = fit_space(self.features, X, 0.0, rng)
         copier = Copier(self.space_, X, codes, rng, self.objective == "competitive")
         held = np.zeros(len(X), bool)
-        if self.n_tangents == "auto" and np.median(np.bincount(codes)) >= _FEWEST_TO_HOLD_OUT:
+        letters = float(np.median(np.bincount(codes)))  # in the typical class
+        if self.n_tangents == "auto" and letters >= _FEWEST_TO_HOLD_OUT:
             held = hold_out(codes, groups, 5, rng)
         rows = _sample(np.flatnonzero(~held), codes, _MOST_POINTS, rng)
         held_rows = _sample(np.flatnonzero(held), codes, _MOST_POINTS // 2, rng)
@@ -178,21 +179,26 @@ class TDNeuronClassifier(TangentModelClassifier):
         )
         del points
         done = 0.0
-        for snapshot in self._train(run, copier):
+        for snapshot in self._train(run, copier, letters):
             # The run's length is not known ahead, so each step takes a share of what is left.
             done += (1 - done) * (0.15 if snapshot.stage == "joint" else 0.005)
             yield replace(snapshot, fraction=done)
         self._keep_pictures(X, copier.originals, members)
 
-    def _construct(self, run: Construction, room: int) -> Generator[Snapshot, None, Snapshot]:
+    def _construct(
+        self, run: Construction, room: int, letters: float
+    ) -> Generator[Snapshot, None, Snapshot]:
         automatic = len(run.held_codes) > 0
         wanted = MOST_TANGENTS if automatic else _USUAL_TANGENTS
         wanted = wanted if self.n_tangents == "auto" else int(self.n_tangents)
         most = least = min(wanted, room)
-        if automatic:
-            # On stroke directions the joint pass can use more tangents than the construction.
-            joint = self.features == "strokes" and self.objective == "competitive" and self.polish
-            least = min(most, _USUAL_TANGENTS if joint else 0)
+        if automatic and self.features == "strokes" and self.objective == "competitive":
+            # The held-out test is noisy here: too few tangents starve the joint pass, and too many
+            # overfit small classes.
+            most = min(most, int(np.interp(letters, (60, 250), (10, MOST_TANGENTS))))
+            least = min(most, _USUAL_TANGENTS)
+        elif automatic:
+            least = 0
         family = yield from run.grow(least, most)
         built = len(family) - 1
         self.held_out_accuracy_ = [member.accuracy for member in family]
@@ -212,11 +218,11 @@ class TDNeuronClassifier(TangentModelClassifier):
         self.stop_reason_ = f"Stopped at {size} tangent{'' if size == 1 else 's'}: {reason}."
         return family[size]
 
-    def _train(self, run: Construction, copier: Copier) -> Iterator[Snapshot]:
+    def _train(self, run: Construction, copier: Copier, letters: float) -> Iterator[Snapshot]:
         # k tangents fit k + 1 letters exactly, so the typical neuron's letters cap k for all.
         room = min(int(np.median(run.sizes)) - 1, run.means.shape[1] // 2)
         if self.algorithm == "constructive":
-            last = yield from self._construct(run, room)
+            last = yield from self._construct(run, room, letters)
             start = np.concatenate([last.centroids[:, None], last.tangents], axis=1)
         else:
             start = run.joint_start(min(int(self.n_tangents), room))
