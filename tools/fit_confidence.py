@@ -73,7 +73,7 @@ def examples(page: Page, rng: np.random.Generator) -> Iterator[tuple[Floats, Boo
             for number, found in zip(numbers, place(text.ink, trials), strict=False):
                 letters = found.spelling.letters
                 is_right = right(found, true[number])[letters]
-                yield found.evidence[letters], is_right, np.where(is_right, *weights)
+                yield found.evidence[letters], is_right, np.where(is_right, weights[0], weights[1])
 
 
 def main() -> None:

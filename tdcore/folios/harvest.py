@@ -18,8 +18,8 @@ from tdcore.folios.harvested import harvest_corpus
 from tdcore.folios.jobs import map_pages
 from tdcore.folios.layout import Layout, Line, Page, PageHarvest
 from tdcore.folios.line_images import cut_line_images, whole_line
-from tdcore.folios.lines.finding import find_lines
 from tdcore.folios.lines.pairing import describe_mismatch, pair_page, text_lines, with_texts
+from tdcore.folios.reading import UnreadablePageError, read_page
 from tdcore.imaging.decode import decode_image
 from tdcore.progress import Progress, silent
 
@@ -57,6 +57,17 @@ def _cut_together(pictures: Sequence[tuple[PageHarvest, Pixels, Line]]) -> list[
     ]
 
 
+def _read(known: PageHarvest, pixels: Pixels) -> PageHarvest:
+    try:
+        lines, cuts = read_page(pixels)
+    except UnreadablePageError as error:
+        declined = replace(known, lines=known.lines or error.lines, unreadable=error.reason)
+        return _failed(declined, error)
+    if not cuts:
+        raise InputError("No letter could be read on the page.")
+    return replace(known, lines=tuple(lines), cuts=tuple(cuts))
+
+
 def _cut_photograph(known: PageHarvest, pixels: Pixels, orientation: int) -> PageHarvest:
     page, (height, width) = known.page, pixels.shape[:2]
     try:
@@ -72,8 +83,7 @@ def _cut_photograph(known: PageHarvest, pixels: Pixels, orientation: int) -> Pag
                 raise MisfitError(f"No line of the text fits the photograph. {mismatch}")
             unpaired = (Skipped(f"{page.title}, some lines", mismatch),) * bool(mismatch)
         elif not any(line.text for line in known.lines):
-            known = replace(known, lines=known.lines or tuple(find_lines(pixels)))
-            raise InputError("It has no ALTO, PAGE or text file that can be used.")
+            return _read(known, pixels)
         aligned = align_layout(pixels, layout, orientation)
         cuts, faults = cut_lines(pixels, aligned)
         if texts:  # lines without a text have been named together
@@ -116,7 +126,8 @@ def _harvest_pages(pages: Sequence[Page]) -> list[PageHarvest]:
 def harvest_page(page: Page) -> PageHarvest:
     """The letters of one page. A page that cannot be cut has none, and says why.
 
-    A page with both a layout and a text has the layout's lines, paired with the text's.
+    A page with both a layout and a text has the layout's lines, paired with the text's. One with
+    no typed text at all goes to the reader.
     """
     return _harvest_pages([page])[0]
 

@@ -9,6 +9,7 @@ from joblib import parallel_config
 from tdcore.errors import InputError
 from tdcore.folios.cutting.crops import masked, piece
 from tdcore.folios.harvest import harvest, harvest_corpus, harvest_page
+from tdcore.folios.io.discovery import discover_pages
 from tdcore.folios.jobs import map_pages
 from tdcore.folios.layout import Box, Layout, Page
 from tests.support.harvest_mismatches import recovered
@@ -23,7 +24,7 @@ def test_a_bad_page_stops_no_other_in_any_process():
     layout = Layout(tuple(LINES))
     pages = [
         Page("empty.png", "A", bytes, lambda: layout),
-        Page("bare.png", "A", bytes),
+        page_of(np.full((300, 200), 200, np.uint8), name="bare.png"),
         page_of(PAGE.pixels, layout),
         Page("far.png", "A", unreadable),
     ]
@@ -33,7 +34,19 @@ def test_a_bad_page_stops_no_other_in_any_process():
     skipped = [each for result in results for each in result.skipped]
     assert [each.file for each in skipped] == ["A/empty.png", "A/bare.png", "A/far.png"]
     assert skipped[-1].reason == "The server is down."
+    assert results[1].unreadable == "blank"
     assert results[2].size == (WIDTH, HEIGHT)
+
+
+def test_a_bare_photograph_is_read_and_a_typed_text_wins(data_folder):
+    path = data_folder / "latin-pages/data/SBB_PK_Hdschr25"
+    typed = discover_pages(path).pages[0]
+    text = "\n".join(line.text for line in typed.read_layout().lines)
+    bare = replace(typed, read_layout=None)
+    read, pasted = harvest_page(bare), harvest_page(replace(bare, read_text=lambda: text))
+    assert {cut.labelled_by for cut in read.cuts} == {"model"}
+    assert {cut.labelled_by for cut in pasted.cuts} == {""}
+    assert recovered(harvest_page(typed).cuts, pasted.cuts, np.eye(2, 3)) > 0.85
 
 
 def counted_pages(count, reads):

@@ -1,11 +1,9 @@
 """Describe a strip column by column, and choose the columns that are aligned with its text."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from tdcore.arrays import Floats, Ints
@@ -41,15 +39,6 @@ class Columns:
         """The strokes of these columns, with those a quarter of a letter to either side."""
         around = np.clip(chosen[:, None] + _CONTEXT, 0, len(self.strokes) - 1)
         return self.strokes[around].reshape(len(chosen), -1)
-
-
-def eight_directions(dx: NDArray[Any], dy: NDArray[Any]) -> list[Floats]:
-    """A gradient as the sum of a step along an axis and one along a diagonal: eight planes."""
-    right, down = np.maximum(dx, 0), np.maximum(dy, 0)
-    sides = [right, down, right - dx, down - dy]
-    corners = [np.minimum(sides[way], sides[way - 3]) for way in range(4)]
-    straight = [sides[way] - corners[way] - corners[way - 1] for way in range(4)]
-    return [*straight, *(corner * np.float32(2**0.5) for corner in corners)]
 
 
 def _cues(ink: Floats) -> Floats:

@@ -17,8 +17,8 @@ from tdcore.errors import InputError
 from tdcore.folios.alignment.fitting import CONVINCING_FIT, GOOD_FIT, LEAST_PAGE_FIT
 from tdcore.folios.alignment.pair_trials import PairTrials
 from tdcore.folios.layout import Line
-from tdcore.folios.lines.finding import find_lines
-from tdcore.folios.lines.registration import Placement
+from tdcore.folios.lines.finding import find_writing
+from tdcore.folios.reading import fold, read_lines
 
 _MAX_LINES = 2_000
 _NAMED = 4
@@ -70,7 +70,7 @@ def _gaps(pairs: _Pairs, shape: tuple[int, ...]) -> Iterator[tuple[range, range]
 
 def _known(lines: Sequence[Line], texts: Sequence[str]) -> _Pairs:
     """The lines that have one of the texts already, or nearly."""
-    had = [" ".join(text_lines(line.text)) for line in lines]
+    had, texts = [fold(" ".join(text_lines(line.text))) for line in lines], list(map(fold, texts))
     blocks = SequenceMatcher(None, had, texts, autojunk=False).get_matching_blocks()
     pairs = [(i + k, j + k) for i, j, count in blocks for k in range(count)]
     for rows, columns in list(_gaps(pairs, (len(lines), len(texts)))):
@@ -126,22 +126,17 @@ def match_lines(
 def pair_page(
     pixels: Pixels, lines: Sequence[Line], texts: Sequence[str]
 ) -> tuple[Sequence[Line], list[Pair]]:
-    """A page's lines and their pairs. Given no lines, it finds them, whichever way up they are."""
+    """A page's lines and their pairs. Given no lines, it finds them, and reads them if it can."""
     if lines:
         return lines, match_lines(lines, texts, pixels)
-    best: tuple[Sequence[Line], _Pairs] | None = None
-    height, width = pixels.shape[:2]
-    for turns, corner in ((0, (0, 0)), (1, (width, 0)), (3, (0, height)), (2, (width, height))):
-        back = Placement(turns, (1, 1), corner)
-        found = find_lines(np.ascontiguousarray(np.rot90(pixels, turns)))
-        lines = [back.line(line, line.turns) for line in found]
-        pairs = _sound_pairs(lines, texts, pixels)
-        if best is None or len(pairs) > len(best[1]):
-            best = lines, pairs
-        if 3 * len(pairs) > len(texts):
-            break
-    assert best
-    return best[0], _all_pairs(best[1], (len(best[0]), len(texts)))
+    found = [replace(line, labelled_by="") for line in read_lines(pixels)]
+    pairs = _sound_pairs(found, texts, pixels)
+    if found and not pairs and not any(line.text for line in found):
+        # Only the text can say which way up a script is that the reader does not know.
+        turned = list(find_writing(pixels).turned_over().lines)
+        if others := _sound_pairs(turned, texts, pixels):
+            found, pairs = turned, others
+    return found, _all_pairs(pairs, (len(found), len(texts)))
 
 
 def _sound_pairs(lines: Sequence[Line], texts: Sequence[str], pixels: Pixels | None) -> _Pairs:

@@ -6,6 +6,8 @@ import pytest
 from tdcore.errors import InputError
 from tdcore.folios.harvest import harvest_page
 from tdcore.folios.layout import Box, Layout
+from tdcore.folios.lines import pairing
+from tdcore.folios.lines.finding import find_writing
 from tdcore.folios.lines.mending import draw_line, mark_column
 from tdcore.folios.lines.pairing import Pair, describe_mismatch, match_lines, text_lines
 from tests.support.harvest_mismatches import MISMATCHES, recovered
@@ -67,7 +69,13 @@ def test_a_text_is_paired_with_the_lines_of_a_layout():
     assert [line.text for line in result.lines] == [*TEXTS[:8], TEXTS[9]]
 
 
-def test_a_text_is_paired_on_a_photograph_that_lies_on_its_side():
+@pytest.mark.parametrize("can_read", [True, False])
+def test_a_text_is_paired_on_a_photograph_that_lies_on_its_side(can_read, monkeypatch):
+    if not can_read:  # as for another script, whose lines may be found the wrong way up
+        found = find_writing(np.rot90(PAGE.pixels).copy())
+        wrong = found if found.lines[0].turns == 1 else found.turned_over()
+        monkeypatch.setattr(pairing, "find_writing", lambda pixels: wrong)
+        monkeypatch.setattr(pairing, "read_lines", lambda pixels: wrong.lines)
     pixels, _, move = MISMATCHES["the photograph on its side"](PAGE.pixels, LINES)
     result = harvest_page(page_of(pixels, text="\n".join(TEXTS)))
     assert recovered(clean_cuts(), result.cuts, move) > 0.95
