@@ -2,26 +2,24 @@
 
 import streamlit as st
 
-from pages.parts.hands import views
-from pages.parts.runtime import jobs
-from pages.parts.widgets import corpora, show
-from tdcore.analysis.paleography.grouping import group_letters, possible_groupings
+from pages.parts.hands import choosing, timeline, views
+from pages.parts.runtime.state import View
+from pages.parts.widgets import show
+from tdcore.corpus.datasets.library import has_library
 
 VIEWS = {
     "Alphabet": views.alphabet,
     "Two compared": views.two_compared,
-    "Timeline": views.timeline,
+    "Timeline": timeline.timeline,
     "Map and tree": views.map_and_tree,
 }
-MOST_GROUPS = 12
 
+view = View(choosing.HandsView)
 show.heading("Hands", "How hands, documents, scripts or periods differ, letter by letter.")
-first, second, third = st.columns([3, 2, 5])
-with first:
-    corpus = corpora.choose_corpus()
-ways = jobs.compute(
-    ("groupings", corpus.digest), lambda _: possible_groupings(corpus), "Sorting", corpus.built_in
-)
+controls = st.container(horizontal=True, wrap=False)
+with controls:
+    corpus = choosing.choose_letters(view)
+ways = choosing.groupings(corpus)
 if not ways:
     st.info(
         "There is nothing to compare yet: this page needs labelled letters from two hands, "
@@ -29,31 +27,8 @@ if not ways:
     )
     st.stop()
 
-view = st.segmented_control(
-    "View",
-    list(VIEWS),
-    default="Alphabet",
-    required=True,
-    key="view",
-    bind="query-params",
-    label_visibility="collapsed",
-)
-by_period = view == "Timeline"
-by = second.selectbox("Compare by", ways, key="by", bind="query-params", disabled=by_period)
-grouping = jobs.compute(
-    ("grouping", corpus.digest, by),
-    lambda _: group_letters(corpus, by),
-    "Grouping",
-    corpus.built_in,
-)
-usual = grouping.spread(MOST_GROUPS if len(grouping.rows) <= MOST_GROUPS else 5)
-groups = third.multiselect(
-    f"{by.capitalize()}s",
-    list(grouping.rows),
-    key="groups",
-    bind="query-params",
-    max_selections=MOST_GROUPS,
-    disabled=by_period,
-    placeholder=f"{len(usual)} of {len(grouping.rows)} shown; or choose your own",
-)
-VIEWS[view](corpus, grouping, groups or usual)
+usual = "Timeline" if has_library(corpus) else "Alphabet"
+name = view.choose(st.segmented_control, "View", "view", VIEWS, usual, label_visibility="collapsed")
+with controls:
+    chosen = choosing.choose_groups(view, corpus, ways, disabled=name == "Timeline")
+VIEWS[name](view, chosen)

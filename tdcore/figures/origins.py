@@ -12,15 +12,9 @@ from tdcore.corpus.letters import Corpus
 _IMAGE_SUFFIX = re.compile(r"(?i)\.(jpe?g|png|tiff?|webp|jp2|bmp|gif)$")
 
 
-def _texts(table: pd.DataFrame, column: str) -> pd.Series:
-    """A column that only some corpora have, as text."""
-    values = table[column] if column in table else pd.Series("", table.index)
-    return values.astype(object).fillna("").astype(str)
-
-
 def _folios(table: pd.DataFrame) -> pd.Series:
     """The library's name for each letter's folio, or failing that its photograph's."""
-    named = _texts(table, "folio")
+    named = table["folio"]
     return named.where(named != "", table["page"].str.replace(_IMAGE_SUFFIX, "", regex=True))
 
 
@@ -39,7 +33,7 @@ class Origin(NamedTuple):
         """The origin of the crop in this row."""
 
         def text(column: str) -> str:
-            value = corpus.table[column].array[row] if column in corpus.table else ""
+            value = corpus.table[column].array[row]
             return "" if pd.isna(value) else str(value)
 
         folio = text("folio") or _IMAGE_SUFFIX.sub("", text("page"))
@@ -59,7 +53,7 @@ class Origin(NamedTuple):
 def manuscript_sources(corpus: Corpus, rows: Ints | None = None) -> pd.DataFrame:
     """The shelfmark, folios, rights, credit and source of each manuscript among these rows."""
     table = corpus.table if rows is None else corpus.table.iloc[np.unique(rows)]
-    facts = pd.DataFrame({name: _texts(table, name) for name in ("rights", "credit", "source")})
+    facts = table[["rights", "credit", "source"]]
     facts.insert(0, "folios", _folios(table))
     shelfmarks = table["document"].where(table["document"] != "", corpus.name).rename("shelfmark")
     listed = facts.groupby(shelfmarks).agg(lambda texts: ", ".join(filter(None, texts.unique())))

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 from playwright.sync_api import expect
@@ -5,6 +6,7 @@ from playwright.sync_api import expect
 from tdcore.corpus.datasets import load_dataset
 from tdcore.project.file import Project
 from tdcore.project.importing import add_corpus
+from tests.support.views import check_view
 
 
 def test_the_alphabet_leads_and_can_be_printed(app, page):
@@ -63,3 +65,39 @@ def test_the_timeline_and_the_tree_are_a_click_away(app, page):
 def test_a_corpus_with_nothing_to_compare_says_so(app, page):
     app.open(page, "/hands?corpus=digits")
     expect(page.get_by_text("There is nothing to compare yet")).to_be_visible()
+
+
+def test_two_compared_shows_real_letters_and_leads_on(app, page):
+    app.open(page, "/hands?view=Two+compared&first=Scribe+B&second=Scribe+K")
+    for books in ("0[456]", "3[123]"):
+        crops = page.locator(".plate").get_by_title(re.compile(f"Simulated MS {books}"))
+        expect(crops).to_have_count(18)
+    page.get_by_role("link", name="Their whole alphabets").click()
+    expect(page.get_by_role("img", name="comparative alphabet")).to_be_visible()
+    expect(page.locator(".plate").get_by_text("Scribe")).to_have_text(["Scribe B", "Scribe K"])
+
+
+def test_glosses_stay_out_until_their_layer_is_chosen(app, page):
+    three = load_dataset("teaching").take(range(0, 540, 3))
+    layers = three.table["hand"].map({"Scribe C": "gloss"}).fillna("main")
+    project = Project.create(app.home / "projects" / "glossed.tdproject")
+    add_corpus(project, replace(three, table=three.table.assign(layer=layers)))
+    app.open(page, "/hands?corpus=glossed")
+    hands = page.locator(".plate").get_by_text("Scribe")
+    expect(hands).to_have_text(["Scribe A", "Scribe B"])
+    page.get_by_role("combobox", name="Layers").click()
+    page.get_by_role("option", name="glosses").click()
+    expect(hands).to_have_text(["Scribe A", "Scribe B", "Scribe C"])
+
+
+def test_the_library_opens_on_its_centuries_and_prints_them(app, page):
+    app.open(page, "/hands?corpus=latin")
+    expect(page.get_by_role("img", name="timeline")).to_be_in_viewport()
+    assert page.locator(".plate").get_by_text("th century").count() >= 8
+    with page.expect_download() as download:
+        page.get_by_role("button", name="To print").click()
+    assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_the_view_is_one_state(app, page, new_page):
+    check_view(app, page, new_page, "/hands?view=Two+compared", moves=4)

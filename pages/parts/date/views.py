@@ -6,52 +6,109 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from pages.parts.date.asking import DateView, Question
 from pages.parts.runtime import jobs
+from pages.parts.runtime.state import View
 from pages.parts.widgets import show
+from pages.parts.widgets.library_letters import real_letters
 from pages.parts.widgets.plate_view import show_plate
-from pages.parts.widgets.sheet import image_sheet, letter_sheet
+from pages.parts.widgets.sheet import letter_sheet
 from pages.parts.widgets.text import escape
-from tdcore.analysis.paleography.dating.answers import DateAnswer
+from tdcore.analysis.paleography.attribution.answers import HandAnswer
+from tdcore.analysis.paleography.dating import DateAnswer
 from tdcore.analysis.paleography.evidence import Evidence
-from tdcore.analysis.paleography.trust import Answer, trust_in
+from tdcore.analysis.paleography.trust import Answer, library_neighbours, trust_in
 from tdcore.figures.paleography import captions, verdicts
-from tdcore.figures.paleography.exhibits import marked_picture, strokes_plate
-from tdcore.figures.paleography.plates import Plate
+from tdcore.figures.paleography.exhibits import crops_plate, strokes_plate
 from tdcore.progress import Progress
 
-_SHOWN_CROPS = 12
+_CROPS_AT_ONCE = 24
 
 
-def _draw(make: Callable[[], Any], name: str, key: Hashable, shared: bool) -> None:
-    figure = jobs.compute((name, key), lambda _: make(), f"Drawing the {name}", shared)
+def _work(
+    question: Question, label: str, key: Hashable, make: Callable[[], Any]
+) -> tuple[Hashable, Callable[[Progress], Any], str, bool]:
+    return (label, question.key, key), lambda _: make(), f"Drawing the {label}", question.shared
+
+
+def _draw(question: Question, answer: Answer, name: str, make: Callable[[], Any]) -> None:
+    figure = jobs.compute(*_work(question, name, answer.query.name, make))
     if figure is not None:
         show.figure(figure, name)
 
 
-def _marking(answer: Answer, key: Hashable) -> tuple[Hashable, Callable[[Progress], Plate], str]:
-    return ("strokes", key), lambda _: strokes_plate(answer), "Marking the strokes"
+def choose_part(view: View[DateView], question: Question) -> tuple[list[Answer], Answer]:
+    """The answers that the page gives, and the one that it explains.
+
+    There are several where the hand changes within the query, which are all listed. A book that
+    is tested against itself is answered for one page at a time.
+    """
+    queries = {query.name: query for query in question.queries()}
+    if len(queries) > 1:
+        label = "The whole book is in the reference, so each page is tested against the others"
+        query = queries[view.choose(st.selectbox, label, "leaf", queries)]
+    else:
+        (query,) = queries.values()
+    answers = {answer.query.name: answer for answer in question.answers(query)}
+    if view.state.part not in answers:  # the parts follow from all else, and may have changed
+        view.settle("part", None)
+    if len(answers) == 1:
+        return list(answers.values()), answers[query.name]
+    name = view.choose(
+        st.radio,
+        f"The hand changes within this document, so each of its {len(answers)} parts is answered.",
+        "part",
+        answers,
+        format_func=escape,
+        captions=[escape(captions.verdict(answer)) for answer in answers.values()],
+        horizontal=True,
+    )
+    return list(answers.values()), answers[name]
 
 
-def show_answer(answer: Answer, key: Hashable, shared: bool) -> None:
+def show_answer(view: View[DateView], question: Question, answer: Answer) -> None:
     """The verdict, its two figures, and whatever must be said with it."""
-    if answer.evidence:
-        jobs.begin(*_marking(answer, key), shared)
     st.subheader(escape(answer.headline), anchor=False)
     if answer.advice:
         st.markdown(escape(answer.advice))
+    if isinstance(answer, HandAnswer):
+        _offer_other_pages(view, answer)
+    else:
+        _offer_confirmation(view, answer)
     left, right = st.columns(2)
     with left:
-        _draw(lambda: verdicts.answer_figure(answer), "answer", key, shared)
+        _draw(question, answer, "answer", lambda: verdicts.answer_figure(answer))
     if answer.evidence:
         with right:
-            _draw(lambda: verdicts.contributions_figure(answer), "contributions", key, shared)
+            _draw(question, answer, "contributions", lambda: verdicts.contributions_figure(answer))
     for caution in answer.cautions:
         st.warning(escape(caution))
     if notes := " ".join([*answer.query.notes, captions.catalogue_note(answer)]).strip():
         st.caption(escape(notes))
 
 
-def show_reasons(answer: Answer, key: Hashable, shared: bool) -> None:
+def _offer_other_pages(view: View[DateView], answer: HandAnswer) -> None:
+    if answer.has_other_pages or view.state.other_pages:
+        view.enter(st.toggle, "Test it against that book's other pages", "other_pages")
+
+
+def _offer_confirmation(view: View[DateView], answer: DateAnswer) -> None:
+    """A reference document whose date looks mistyped is set aside until the user confirms it."""
+    confirmed = view.state.confirmed
+    for document, date in answer.dater.suspects[["document", "date"]].itertuples(index=False):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(escape(f"{document}, dated {date}, was set aside."), width="content")
+            changes = {"confirmed": (*confirmed, document)}
+            st.button("Its date is right", f"confirm:{document}", on_click=view.set, kwargs=changes)
+    if confirmed:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                escape(f"You confirmed the date of {', '.join(confirmed)}."), width="content"
+            )
+            st.button("Undo", on_click=view.set, kwargs={"confirmed": ()}, type="tertiary")
+
+
+def show_reasons(view: View[DateView], question: Question, answer: Answer) -> None:
     """The deciding strokes, and on request every crop of one letter and the tables."""
     if answer.evidence is None:
         if len(answer.query.rows):
@@ -59,9 +116,12 @@ def show_reasons(answer: Answer, key: Hashable, shared: bool) -> None:
         return
     st.subheader("Why", anchor=False)
     st.markdown(captions.strokes_caption(answer))
-    show_plate(jobs.compute(*_marking(answer, key), shared), "deciding strokes")
-    if st.toggle("Check one letter, crop by crop", key="check", bind="query-params"):
-        _one_letter(answer.evidence)
+    work = _work(question, "strokes", answer.query.name, lambda: strokes_plate(answer))
+    show_plate(jobs.compute(*work), "deciding strokes")
+    if view.enter(st.toggle, "Check one letter, crop by crop", "check"):
+        _one_letter(view, question, answer, answer.evidence)
+    if neighbours := library_neighbours(answer):
+        real_letters(view, neighbours, answer.evidence.deciding_letters(6))
     with st.expander("The figures behind the answer"):
         left, right = st.columns(2)
         with left:
@@ -73,34 +133,41 @@ def show_reasons(answer: Answer, key: Hashable, shared: bool) -> None:
             show.table(answer.evidence.by_letter, "contributions by letter")
 
 
-def _one_letter(evidence: Evidence) -> None:
+def _one_letter(
+    view: View[DateView], question: Question, answer: Answer, evidence: Evidence
+) -> None:
     letters = evidence.deciding_letters(len(evidence.by_letter))
-    letter = st.selectbox("Letter", letters, key="letter", bind="query-params", width=160)
-    exhibits = [evidence.exhibit(place) for place in evidence.places(letter)[:_SHOWN_CROPS]]
-    query, reference = evidence.query.corpus, evidence.reference.corpus
-    pulls = [captions.signed(exhibit.contribution, 2) for exhibit in exhibits]
-    st.caption("The query's crops, with what each adds, and their deciding strokes")
-    letter_sheet(query, [exhibit.row for exhibit in exhibits], "checked", captions=pulls)
-    marked = [marked_picture(query.images[one.row], one.marks) for one in exhibits]
-    image_sheet(marked, None, "marked")
-    rows = list(dict.fromkeys(row for exhibit in exhibits for row in exhibit.nearest.tolist()))
-    st.caption(escape(f"The nearest examples, {evidence.model_name}"))
-    letter_sheet(reference, rows, "nearest", captions=reference.table["document"][rows].tolist())
+    if view.state.letter not in letters:  # it was left out, or is of an earlier query
+        view.settle("letter", None)
+    with st.container(horizontal=True):
+        letter = view.choose(st.selectbox, "Letter", "letter", letters, width=160)
+        runs = captions.crop_runs(evidence, letter, _CROPS_AT_ONCE)
+        if view.state.crops not in runs:
+            view.settle("crops", None)
+        run = view.choose(st.selectbox, "Crops", "crops", runs, width=280)
+    st.markdown(escape(captions.crops_caption(answer, letter)))
+    key = answer.query.name, letter, run
+    plate = jobs.compute(*_work(question, "crops", key, lambda: crops_plate(answer, runs[run])))
+    show_plate(plate, "crop by crop")
 
 
-def show_trust(answer: Answer, by_region: pd.DataFrame | None, key: Hashable, shared: bool) -> None:
+def show_trust(
+    view: View[DateView], question: Question, answer: Answer, by_region: pd.DataFrame | None
+) -> None:
     """The reference's held-out record beside the controls."""
     trust = trust_in(answer, by_region)
     st.markdown(escape(trust.summary))
-    if not st.toggle("Show this record, and the method", key="record", bind="query-params"):
+    if not view.enter(st.toggle, "Show this record, and the method", "record"):
         return
     left, right = st.columns(2)
     with left:
-        _draw(lambda: verdicts.controls_figure(trust), "controls", key, shared)
+        _draw(question, answer, "controls", lambda: verdicts.controls_figure(trust))
     with right:
         if isinstance(answer, DateAnswer):
-            _draw(lambda: verdicts.held_out_figure(answer.dater), "held-out dates", key, shared)
-        else:
+            _draw(
+                question, answer, "held-out dates", lambda: verdicts.held_out_figure(answer.dater)
+            )
+        elif len(trust.table):
             show.table(trust.table.round(1), "controls table")
     with st.expander("The method"):
         st.markdown(captions.methods([answer]))

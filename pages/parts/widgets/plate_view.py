@@ -1,18 +1,16 @@
 """A plate on the page: its words are text, and each real crop says where it came from."""
 
-import base64
-import io
 from functools import partial
 from html import escape
 from weakref import WeakKeyDictionary
 
 import streamlit as st
-from PIL import Image
 
 from pages.parts.widgets import show
 from pages.parts.widgets.sheet import folio_link
 from tdcore.figures.export import MEDIA_TYPES, figure_bytes
 from tdcore.figures.paleography.plates import Plate
+from tdcore.figures.pictures import jpeg_uri
 
 _drawn: WeakKeyDictionary[Plate, str] = WeakKeyDictionary()
 
@@ -38,9 +36,7 @@ def _html(plate: Plate, name: str) -> str:
         )
 
     # Most of a plate is photographs, which take ten times as long to make into a PNG.
-    file = io.BytesIO()
-    Image.fromarray(plate.picture).save(file, "JPEG", quality=92, subsampling=0)
-    address = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+    address = jpeg_uri(plate.picture, 95)
     parts = [f'<img src="{address}" alt="{escape(name)}">']
     parts += [f'<i style="{measures(top=y)}"></i>' for y in plate.rules]
     for x, y, text, size, anchor, colour in plate.words:

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from tdcore.analysis.paleography.dating.answers import DateAnswer
+from tdcore.analysis.paleography.dating import DateAnswer
 from tdcore.analysis.paleography.evidence import Evidence
 from tdcore.analysis.paleography.trust import Answer
-from tdcore.arrays import Floats, Pixels
+from tdcore.arrays import Floats, Ints, Pixels
 from tdcore.figures.paleography.captions import signed
 from tdcore.figures.paleography.plates import CELL, Cell, Plate, Tile, crop_tile, lay_out
 from tdcore.figures.pictures import ink_picture, signed_picture
 
 _EXHIBITS = 6
+_CROPS_ACROSS = 4
 
 
 def marked_picture(image: Floats, marks: Floats, size: int = CELL) -> Pixels:
@@ -21,14 +22,40 @@ def marked_picture(image: Floats, marks: Floats, size: int = CELL) -> Pixels:
     return (tint * grey / 255).round().astype(np.uint8)
 
 
+def _pull(answer: Answer, contribution: float, more_digits: int = 0) -> str:
+    if isinstance(answer, DateAnswer):
+        return f"{signed(contribution, 1 + more_digits)} years"
+    return signed(contribution, 2 + more_digits + answer.attributor.uses_library)
+
+
+def crops_plate(answer: Answer, places: Ints) -> Plate:
+    """These crops of the query: each with its marked strokes, its pull and its nearest example."""
+    evidence = answer.evidence
+    assert evidence is not None
+    query, cells = evidence.query.corpus, []
+    for exhibit in (evidence.exhibit(place, 1) for place in places):
+        marked = marked_picture(query.images[exhibit.row], exhibit.marks)
+        tiles = [
+            crop_tile(query, exhibit.row, named=True),
+            Tile(marked, caption=_pull(answer, exhibit.contribution, 1)),
+            *(crop_tile(evidence.reference.corpus, row, named=True) for row in exhibit.nearest),
+        ]
+        cells.append(Cell(tiles, width=3 * CELL + 30))
+    across = min(_CROPS_ACROSS, len(cells))
+    cells += [Cell([])] * (-len(cells) % across)
+    rows = [cells[first : first + across] for first in range(0, len(cells), across)]
+    return lay_out(
+        rows, ["crop, strokes, nearest example"] * across, [("", "")] * len(rows), 4, 1340
+    )
+
+
 def strokes_plate(answer: Answer) -> Plate:
     """The deciding letters: a crop, its marked strokes, the model, examples and a rival."""
     evidence = answer.evidence
     assert evidence is not None
     letters, totals = evidence.deciding_letters(_EXHIBITS), evidence.by_letter.set_index("letter")
-    dated = isinstance(answer, DateAnswer)
     pulls = [totals.loc[letter, "contribution"] for letter in letters]
-    words = [f"{signed(pull, 1)} years" if dated else signed(pull, 2) for pull in pulls]
+    words = [_pull(answer, pull) for pull in pulls]
     columns = [
         "the query",
         "deciding strokes",

@@ -5,9 +5,11 @@ from collections.abc import Collection, Sequence
 import pandas as pd
 
 from tdcore import __version__
-from tdcore.analysis.paleography.dating.answers import DateAnswer
+from tdcore.analysis.paleography.dating import DateAnswer
+from tdcore.analysis.paleography.queries import document_names
 from tdcore.analysis.paleography.trust import Answer, trust_in
-from tdcore.analysis.paleography.years import span_text
+from tdcore.corpus.datasets.library import library_rows
+from tdcore.corpus.years import span_text
 from tdcore.figures.origins import manuscript_sources
 from tdcore.figures.paleography import captions, verdicts
 from tdcore.figures.paleography import report_frame as frame
@@ -67,11 +69,22 @@ def _validation(answer: Answer, by_region: pd.DataFrame | None) -> list[Block | 
 
 def _settings(answer: Answer, leave_out: Collection[str]) -> dict[str, str]:
     reference, query = answer.reference, answer.query
+    averaged = library_rows(reference.corpus)[reference.shapes.rows]
+    documents = document_names(reference.corpus)[reference.shapes.rows]
+    own, library = (len(set(documents[kind])) for kind in (~averaged, averaged))
+    holdings = [
+        f"{(~averaged).sum():,} crops of {reference.size} letters in {own:,} documents" * bool(own),
+        f"the centroids of {library:,} manuscripts of the Latin library" * bool(library),
+    ]
+    dating = {}
+    if isinstance(answer, DateAnswer):
+        dating["Its span"] = span_text(*answer.span)
+        dating["Set aside"] = ", ".join(answer.dater.suspects["document"]) or "nothing"
     return {
         "Query": f"{query.name}, in {query.corpus.name}: {answer.letters:,} crops",
         "Letters left out": ", ".join(leave_out) or "none",
-        "Reference": f"{reference.corpus.name}: {len(reference.shapes):,} crops of "
-        f"{reference.size} letters in {len(reference.documents):,} documents",
+        "Reference": f"{reference.corpus.name}: {', and '.join(filter(None, holdings))}",
+        **dating,
         "Withheld from it": ", ".join(sorted(reference.withheld)) or "nothing",
         "Its fingerprint": reference.corpus.digest,
         "Software": f"Tangent Scriptorium {__version__}, ink normalisation {INK_VERSION}",
@@ -92,7 +105,7 @@ def answer_section(
     )
     bars = verdicts.contributions_figure(answer) if answer.evidence else None
     return Section(
-        f"{'Date' if isinstance(answer, DateAnswer) else 'Hand'} of {answer.query.name}",
+        "When was it written?" if isinstance(answer, DateAnswer) else "Who wrote it?",
         answer.headline,
         [
             frame.paragraph(answer.advice),
@@ -109,6 +122,10 @@ def answer_section(
     )
 
 
+def _parts(answer: Answer) -> Sequence[Answer]:
+    return [answer] if isinstance(answer, DateAnswer) else answer.parts or [answer]
+
+
 def report_html(
     answers: Sequence[Answer],
     leave_out: Collection[str] = (),
@@ -117,6 +134,7 @@ def report_html(
 ) -> str:
     """The answers, each with its evidence, validation and settings; then methods and credits."""
     sections = []
+    answers = [one for whole in answers for one in _parts(whole)]
     validated: dict[object, str] = {}
     for number, answer in enumerate(answers):
         progress(number / len(answers), "Drawing the report")

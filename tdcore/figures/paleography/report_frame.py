@@ -3,7 +3,6 @@
 A report is a list of sections, and a section a list of the blocks that these functions make.
 """
 
-import base64
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from tdcore import __version__
 from tdcore.corpus.io.tables import csv_bytes
 from tdcore.corpus.letters import Corpus
 from tdcore.figures.export import MEDIA_TYPES, figure_bytes
+from tdcore.figures.pictures import file_uri
 from tdcore.paths import assets_folder
 
 Block = dict[str, Any]
@@ -57,7 +57,7 @@ def figure(drawn: Figure | None, name: str, caption: str = "") -> Block | None:
     if drawn is None:
         return None
     files = {
-        kind: _address(figure_bytes(drawn, kind), media) for kind, media in MEDIA_TYPES.items()
+        kind: file_uri(figure_bytes(drawn, kind), media) for kind, media in MEDIA_TYPES.items()
     }
     return {"kind": "figure", "name": name, "caption": caption, "files": files}
 
@@ -77,7 +77,7 @@ def table(whole: pd.DataFrame, name: str, caption: str, shown: pd.DataFrame | No
 
 def saved_table(whole: pd.DataFrame, name: str) -> Block:
     """Only a link that saves a table, which is too long to print."""
-    return {"kind": "files", "name": name, "files": {"csv": _address(csv_bytes(whole), "text/csv")}}
+    return {"kind": "files", "name": name, "files": {"csv": file_uri(csv_bytes(whole), "text/csv")}}
 
 
 def facts(values: Mapping[str, str]) -> Block:
@@ -118,14 +118,12 @@ def render_report(
             version=__version__,
             simulated=any(corpus.simulated for corpus in corpora),
             methods=methods,
-            credits={corpus.name: corpus.credit for corpus in corpora},
+            credits=dict.fromkeys(
+                corpus.credit or f"{corpus.name}: supplied by the user." for corpus in corpora
+            ),
         )
     )
     return html.replace(_FONTS_PLACE, _font_faces(html), 1)
-
-
-def _address(data: bytes, media_type: str) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(data).decode('ascii')}"
 
 
 def _font_faces(text: str) -> str:
@@ -141,7 +139,7 @@ def _font_faces(text: str) -> str:
                 codes = ",".join(f"U+{sign:X}" for sign in sorted(signs))
                 faces.append(
                     f"@font-face {{ font-family: Report; unicode-range: {codes}; "
-                    f"src: url({_address(file.getvalue(), 'font/ttf')}); }}"
+                    f"src: url({file_uri(file.getvalue(), 'font/ttf')}); }}"
                 )
                 missing -= signs
     return "\n".join(faces)

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from tdcore.analysis.paleography.attribution.answers import HandAnswer
-from tdcore.analysis.paleography.dating.answers import DateAnswer, Dater
+from tdcore.analysis.paleography.dating import DateAnswer, Dater
 from tdcore.analysis.paleography.trust import Answer, Trust
-from tdcore.analysis.paleography.years import year_text
-from tdcore.figures.paleography.captions import signed
+from tdcore.corpus.years import year_text
+from tdcore.figures.paleography.captions import score_axis, signed
 from tdcore.figures.paleography.names import shortened, shortened_apart
 from tdcore.figures.style import ACCENT, BLUE, INK, MUTED, RULE, new_figure
 
@@ -19,6 +19,7 @@ _HALF = (5.0, 2.9)
 _MOST_BARS = 24
 _NAMED = 12
 _RANKED = 7
+_PALE = "#b5ab9c"
 
 
 def _new_axes(characters: int = 8, lines: float = 0) -> tuple[Figure, Axes]:
@@ -65,9 +66,9 @@ def answer_figure(answer: Answer) -> Figure | None:
         return _ranking_figure(answer) if len(answer.ranking) else None
     if answer.nearest is not None:
         return _date_figure(answer)
-    if answer.strangeness is None:
+    if answer.strangeness is None or answer.strangeness <= answer.dater.novelty.limit:
         return None
-    return _strangeness_figure(answer.strangeness, answer.dater.familiarity.limit)
+    return _strangeness_figure(answer.strangeness, answer.dater.novelty.limit)
 
 
 def _date_figure(answer: DateAnswer) -> Figure:
@@ -77,15 +78,32 @@ def _date_figure(answer: DateAnswer) -> Figure:
     assert answer.high is not None
     (figure, axes), documents = _new_axes(), answer.nearest
     middles = (documents["from"] + documents["to"]) / 2
-    axes.axvspan(answer.low, answer.high, color=ACCENT, alpha=0.14, linewidth=0)
+    _mark_interval(axes, answer.low, answer.high, answer.open, answer.span)
     axes.axvline(answer.year, color=ACCENT)
     axes.hlines(documents["likeness"], documents["from"], documents["to"], MUTED, linewidth=0.6)
     axes.scatter(middles, documents["likeness"], 16, INK, linewidths=0, zorder=3)
     _name_nearest(axes, documents["document"], middles, documents["likeness"])
-    axes.set(xlabel="Reference documents, and the 80% interval", ylabel="Likeness to the query")
+    interval = f"Reference documents, and the 80% interval: {answer.interval_text}"
+    axes.set(xlabel=interval, ylabel="Likeness to the query")
     axes.margins(y=0.14)
     _mark_years(axes.xaxis)
     return figure
+
+
+def _mark_interval(
+    axes: Axes, low: int, high: int, opened: str | None, span: tuple[int, int]
+) -> None:
+    """Shade the interval. An open side runs on past the end of the reference, under an arrow."""
+    margin = 0.06 * (span[1] - span[0])
+    edges, ends = (span[0] - margin, span[1] + margin), [float(low), float(high)]
+    for side, (name, arrow) in enumerate((("before", "<"), ("after", ">"))):
+        if opened in (name, "both"):
+            ends[side] = edges[side]
+            axes.axvline(span[side], color=MUTED, linestyle=":", linewidth=1)
+            at = (edges[side] + span[side]) / 2
+            axes.plot(at, 0.5, arrow, color=ACCENT, transform=axes.get_xaxis_transform())
+    axes.axvspan(ends[0], ends[1], color=ACCENT, alpha=0.14, linewidth=0)
+    axes.set_xlim(edges)
 
 
 def _strangeness_figure(strangeness: float, limit: float) -> Figure:
@@ -101,18 +119,25 @@ def _strangeness_figure(strangeness: float, limit: float) -> Figure:
 
 
 def _ranking_figure(answer: HandAnswer) -> Figure:
-    best = answer.ranking.head(_RANKED)
-    names = shortened_apart(best["hand"], 24)
+    """The best of the known hands and, hollow, of the library's that were only compared."""
+    known = answer.ranking.head(_RANKED - min(len(answer.background), 2))
+    best = pd.concat([known, answer.background.head(_RANKED - len(known))])
+    names, compared = shortened_apart(best["hand"], 24), np.arange(len(best)) >= len(known)
     figure, axes = _new_axes(max(map(len, names)) + 2)
-    colours = [ACCENT if hand == answer.match else "#b5ab9c" for hand in best["hand"]]
-    axes.barh(range(len(best)), best["score"], 0.7, color=colours)
+    colours = np.where(compared, "white", np.where(best["hand"] == answer.match, ACCENT, _PALE))
+    edges = np.where(compared, MUTED, colours)
+    bars = axes.barh(range(len(best)), best["score"], 0.7, color=colours, edgecolor=edges)
     axes.set_yticks(range(len(best)), names, color=INK)
     axes.axvline(0, color=MUTED, linewidth=0.8)
+    keys = {"library manuscript": bars[-1]} if compared.any() else {}
     if answer.needed is not None:
-        axes.axvline(answer.needed, color=INK, linestyle="--", linewidth=1)
-        axes.text(answer.needed, len(best) - 0.5, "a match needs ", ha="right", va="bottom")
-    axes.invert_yaxis()
-    axes.set_xlabel("Score, where the average hand is 0")
+        keys["a match needs"] = axes.axvline(answer.needed, color=INK, linestyle="--", linewidth=1)
+    if keys:
+        place = {"loc": "upper left", "ncols": 2, "borderaxespad": 0, "borderpad": 0.1}
+        axes.legend(keys.values(), keys, fontsize=10, frameon=True, edgecolor="white", **place)
+    axes.set(xlabel=score_axis(answer), ylim=(len(best) - 0.5, -1.3 if keys else -0.5))
+    axes.xaxis.label.set(x=1, ha="right")
+    axes.use_sticky_edges = False
     return figure
 
 
@@ -137,7 +162,11 @@ def contributions_figure(answer: Answer) -> Figure:
         total = f"The letters move the date from {start} to {end}"
         axes.set(ylabel="Years earlier or later", xlabel=total)
     else:
-        total = f"In all, {signed(evidence.total, 1)} for {shortened(evidence.model_name, 24)}"
+        against = int((table["contribution"] <= 0).sum())
+        total = (
+            f"{shortened(evidence.model_name, 20)} scores {signed(evidence.total, 2)}: "
+            f"{len(table) - against} letters for, {against} against"
+        )
         axes.set(ylabel="Against or for", xlabel=total)
     return figure
 
@@ -156,11 +185,13 @@ def held_out_figure(dater: Dater) -> Figure:
     return figure
 
 
-def controls_figure(trust: Trust) -> Figure:
-    """The letters' record beside that of the controls."""
+def controls_figure(trust: Trust) -> Figure | None:
+    """The letters' record beside that of the controls. None if nothing could be tested."""
+    if trust.table.empty:
+        return None
     (figure, axes), (method, figures) = _new_axes(19), trust.table.columns
     names = [name.replace(", ", ",\n") for name in trust.table[method]]
-    colours = [ACCENT if name.startswith("Letter") else "#b5ab9c" for name in names]
+    colours = [ACCENT if name.startswith("Letter") else _PALE for name in names]
     bars = axes.barh(range(len(names)), trust.table[figures], 0.6, color=colours)
     axes.bar_label(bars, fmt="%.0f", padding=4)
     axes.set_yticks(range(len(names)), names, color=INK)

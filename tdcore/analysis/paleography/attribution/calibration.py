@@ -1,32 +1,35 @@
-"""Attribution rehearsed on the reference: with the true hand absent, and with it present."""
+"""Judging a reference by its own hands: each is left out in turn, and put to the rest."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
 
+from tdcore.analysis.paleography.attribution import outcomes
 from tdcore.analysis.paleography.attribution.models import HandModels, leads
-from tdcore.analysis.paleography.controls import tone_scores
+from tdcore.analysis.paleography.attribution.outcomes import Judgement
 from tdcore.analysis.paleography.features import Shapes, rows_by
 from tdcore.analysis.paleography.reference import Reference
-from tdcore.analysis.paleography.trials import at_size, draw_trials, prediction_spread, trial_sizes
-from tdcore.arrays import Bools, Floats, Ints
+from tdcore.analysis.paleography.trials import (
+    at_size,
+    draw_trials,
+    prediction_spread,
+    trial_sizes,
+    whole_query,
+)
+from tdcore.arrays import Floats, Ints
 from tdcore.progress import Progress
 
 FALSE_MATCHES = 0.06
-"""The share of absent hands that the bar for a match is set to let through."""
+"""The share of absent hands that the threshold for a match is set to let through."""
 LEAST_HANDS = 3
-"""With one held out there must still be a best hand and a rival, or no bar can be set."""
-KEPT_OUT = 10
+"""With one held out there must still be a best hand and a rival, or no threshold can be set."""
 
 _DRAWS = 12
-_ROUNDS = 4
 _MANY_HANDS = 30
 
 
-def _bar(strangers: Floats, hands: int) -> float:
+def _threshold(strangers: Floats, hands: int) -> float:
     """The lead that few strangers reach. A few hands cannot show a tail, so Student's t does."""
     seen = float(np.quantile(strangers, 1 - FALSE_MATCHES))
     if hands >= _MANY_HANDS:
@@ -39,26 +42,28 @@ def _bar(strangers: Floats, hands: int) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class MatchBar:
+class MatchThreshold:
     """The lead that a match needs at each trial size.
 
-    `false_matches` is how often, at each size, an absent hand passed a bar set without it.
+    In `false_matches` of the `trials` at each size, an absent hand passed one set without it.
     `medians` is the lead of the typical absent hand.
     """
 
     sizes: Ints
-    bars: Floats
-    false_matches: Floats
+    thresholds: Floats
+    false_matches: Ints
+    trials: Ints
     medians: Floats
 
     @classmethod
-    def rehearse(
+    def fit(
         cls, reference: Reference, by_hand: Shapes, folds: Ints, progress: Progress
-    ) -> "MatchBar":
+    ) -> "MatchThreshold":
         """Put each fold of hands to the others, as strangers. `folds` gives each hand's fold."""
         sizes, hands = trial_sizes(reference.shapes.owners), len(folds)
         if hands - np.bincount(folds).max() < LEAST_HANDS - 1:
-            return cls(sizes, np.full(len(sizes), np.inf), *np.zeros((2, len(sizes))))
+            none = np.zeros(len(sizes), int)
+            return cls(sizes, np.full(len(sizes), np.inf), none, none, np.zeros(len(sizes)))
         rng, results = np.random.default_rng(0), []
         for fold, rows in rows_by(folds[by_hand.owners]):
             progress(fold / (folds.max() + 1), "Trying hands that the reference lacks")
@@ -71,96 +76,74 @@ class MatchBar:
             lead = leads(*models.judge(held, trials))
             results.append((lead, trials.levels, np.full(len(lead), fold)))
         lead, levels, fold_of = map(np.concatenate, zip(*results, strict=True))
-        bars, passed = [], []
+        thresholds, passed = [], []
         for _, rows in rows_by(levels):
-            bars.append(_bar(lead[rows], hands))
+            thresholds.append(_threshold(lead[rows], hands))
             over = [
-                lead[rows[own]] > _bar(np.delete(lead[rows], own), hands - 1)
+                lead[rows[own]] > _threshold(np.delete(lead[rows], own), hands - 1)
                 for _, own in rows_by(fold_of[rows])
             ]
-            passed.append(np.concatenate(over).mean())
+            passed.append(np.concatenate(over).sum())
         medians = [np.median(lead[rows]) for _, rows in rows_by(levels)]
-        return cls(sizes, np.array(bars), np.array(passed), np.array(medians))
+        return cls(
+            sizes, np.array(thresholds), np.array(passed), np.bincount(levels), np.array(medians)
+        )
 
     @property
     def is_set(self) -> bool:
-        """Whether the reference had hands enough to rehearse with."""
-        return bool(np.isfinite(self.bars).all())
+        """Whether the reference had hands enough to set it."""
+        return bool(np.isfinite(self.thresholds).all())
 
     def at(self, count: int) -> float:
-        """The bar for a query of `count` letters."""
-        return at_size(count, self.sizes, self.bars) if self.is_set else np.inf
+        """The threshold for a query of `count` letters."""
+        return at_size(count, self.sizes, self.thresholds) if self.is_set else np.inf
+
+    def false_matches_at(self, count: int) -> tuple[int, int]:
+        """The false matches, and the trials, at the size nearest to `count` letters."""
+        level = np.abs(np.log(self.sizes / count)).argmin()
+        return int(self.false_matches[level]), int(self.trials[level])
 
     def rules_out(self, lead: float, count: int, shortfall: float) -> bool:
         """Whether a lead is nearer to a stranger's than to that of a true hand on a poor day.
 
-        Such a hand falls `shortfall` below the bar; where that is not known, it just reaches it.
+        Such a hand falls `shortfall` below the threshold; if that is unknown, it just reaches it.
         """
         poor = self.at(count) - np.nan_to_num(shortfall)
         return bool(lead < min(poor, (poor + at_size(count, self.sizes, self.medians)) / 2))
 
 
-def _whole_documents(reference: Reference, by_hand: Shapes) -> Iterator[Bools]:
-    """Rounds that each hold out one document of every hand that has another."""
-    documents = reference.twins[reference.shapes.owners]
-    written = [np.unique(documents[rows]) for _, rows in rows_by(by_hand.owners)]
-    for turn in range(_ROUNDS):
-        held = [own[turn] for own in written if len(own) > max(turn, 1)]
-        if held:
-            yield np.isin(documents, held)
+@dataclass(frozen=True, eq=False)
+class ReferenceJudge:
+    """Hands judged by each other. A true hand falls `shortfall` below a match one time in ten."""
 
+    models: HandModels
+    threshold: MatchThreshold
+    shortfall: float = np.nan
 
-def _kept_out_letters(reference: Reference) -> Iterator[Bools]:
-    """Rounds that each keep ten letters out of every document that can spare them."""
-    rng, crops = np.random.default_rng(0), reference.corpus.fingerprints[reference.shapes.rows]
-    ample = [rows for _, rows in rows_by(reference.shapes.owners) if len(rows) >= 2 * KEPT_OUT]
-    for _ in range(_ROUNDS if ample else 0):
-        held = np.concatenate([rng.permutation(rows)[:KEPT_OUT] for rows in ample])
-        yield np.isin(crops, crops[held])
+    def refitted(self, by_hand: Shapes, counts: Ints) -> "ReferenceJudge":
+        """The same threshold, with hands that are learnt from these crops alone."""
+        letters, hands = self.models.centroids.shape[:2]
+        return replace(self, models=HandModels.fit(by_hand, letters, hands))
 
+    def judge(self, query: Shapes, counts: Ints) -> Judgement:
+        """Score each hand by how much better it fits than the letters' average forms do."""
+        trial = self.models.judge(query, whole_query(query))
+        scores, needed = trial[0][0], None
+        first, rival = np.argsort(-scores, kind="stable")[:2].tolist()
+        declined: str | None = outcomes.TOO_FEW_HANDS
+        if self.threshold.is_set:
+            needed = max(float(scores[first] - leads(*trial)[0]) + self.threshold.at(len(query)), 0)
+            declined = None if scores[first] > needed else self._reason(*trial, len(query))
 
-def validate_hands(
-    reference: Reference, by_hand: Shapes, bar: MatchBar, progress: Progress
-) -> dict[str, Any]:
-    """How often the true hand comes first, and is named, beside chance and the tone control.
+        def worth(crops: Shapes) -> Floats:
+            return self.models.scores(crops)[:, first]
 
-    Whole documents are held out where hands have several. Otherwise letters are kept out of each
-    document, which tests naming the document and only stands in for naming a scribe.
-    `shortfall` is how far below the bar a true hand falls one time in ten.
-    """
-    hands = int(by_hand.owners.max()) + 1
-    rounds = [held for held in _whole_documents(reference, by_hand) if not held.all()]
-    whole = sum(len(np.unique(reference.shapes.owners[held])) for held in rounds) >= 4
-    rounds = rounds if whole else list(_kept_out_letters(reference))
-    outcomes, counts, shortfalls = [], [], list[float]()
-    for number, held in enumerate(rounds):
-        progress(number / len(rounds), "Attributing held-out letters")
-        models = HandModels.fit(by_hand.take(~held), reference.size, hands)
-        # A query is one hand's share of one document.
-        asked = replace(by_hand, owners=reference.shapes.owners * hands + by_hand.owners).take(held)
-        trials = draw_trials(asked, np.array([len(asked)]), 1, np.random.default_rng(0))
-        scores, strangers = models.judge(asked, trials)
-        sizes, truth = np.diff(trials.weights.indptr), trials.owners % hands
-        first = scores.argmax(axis=1) == truth
-        margins = leads(scores, strangers) - [bar.at(size) for size in sizes]
-        named = (margins > 0) & (scores.max(axis=1) > 0)
-        shortfalls.extend(-margins[first] if bar.is_set else [])
-        by_tone = np.full(len(truth), np.nan)
-        if not np.isnan(reference.tones).any():
-            tones = reference.tones
-            fits = tone_scores(tones[~held], by_hand.owners[~held], tones[held], hands)
-            by_tone = (trials.weights @ fits).argmax(axis=1) == truth
-        outcomes.append(np.column_stack([first, first & named, ~first & named, by_tone]))
-        counts.extend(sizes)
-    rates = np.vstack(outcomes).mean(axis=0) if outcomes else np.full(4, np.nan)
-    typical = int(np.median(counts)) if counts else KEPT_OUT
-    names = ("right_first", "right_match", "wrong_match", "tone_first")
-    return {
-        "held_out": "documents" if whole else "letters",
-        "hands": hands,
-        "trials": len(counts),
-        **dict(zip(names, rates.tolist(), strict=True)),
-        "false_match": at_size(typical, bar.sizes, bar.false_matches),
-        "chance": 1 / hands,
-        "shortfall": float(np.quantile(shortfalls, 0.9)) if shortfalls else np.nan,
-    }
+        return Judgement(scores, first, rival, declined, needed, worth)
+
+    def _reason(self, scores: Floats, strangers: Floats, count: int) -> str:
+        best, runner_up, third = -np.sort(-scores[0])[:3]
+        clear_of_third = leads(scores, strangers, 2)[0] > self.threshold.at(count)
+        if clear_of_third and best - runner_up < runner_up - max(third, 0):
+            return outcomes.TWO_ALIKE
+        ruled_out = self.threshold.rules_out(leads(scores, strangers)[0], count, self.shortfall)
+        return outcomes.NONE_OF_THESE if ruled_out else outcomes.UNPROVEN

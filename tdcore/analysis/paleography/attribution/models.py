@@ -17,6 +17,16 @@ _OWN = 1 / 8  # the variance of what a hand shares with no other, where a crop's
 _RIVAL_SHARE, _STRANGER_SHARE = 0.7, 0.5
 
 
+def whiteners(covariances: Floats, damping: float) -> Floats:
+    """Inverse roots of (letters, d, d) covariances, each raised by `damping` of its mean variance.
+
+    The symmetric root leaves every letter on the same axes, so habits can be pooled.
+    """
+    values, vectors = np.linalg.eigh(covariances)
+    scales = (values + damping * values.mean(axis=1, keepdims=True) + 1e-9) ** -0.5
+    return vectors * scales[:, None] @ vectors.swapaxes(1, 2)
+
+
 @dataclass(frozen=True, eq=False)
 class LetterScales:
     """Each letter's mean, and a whitener for how it varies within one hand."""
@@ -41,10 +51,7 @@ class LetterScales:
         pooled = (scatters.sum(axis=0) + 10 * sphere) / (freedom.sum() + 10)
         totals = np.bincount(shapes.letters, freedom, size) + _POOLED
         spreads = ((scatters + _POOLED * pooled) / totals[:, None, None]).astype(np.float32)
-        # The symmetric root leaves every letter on the same axes, so habits can be pooled.
-        values, vectors = np.linalg.eigh(spreads)
-        scales = (values + _DAMPING * values.mean(axis=1, keepdims=True) + 1e-9) ** -0.5
-        return cls(means, vectors * scales[:, None] @ vectors.swapaxes(1, 2))
+        return cls(means, whiteners(spreads, _DAMPING))
 
     def departures(self, shapes: Shapes) -> Floats:
         """The direction (n, d) in which each crop departs from its letter, with length √d.
@@ -117,7 +124,7 @@ class HandModels:
         return cls(scales, centroids, axes, variances, habits, present)
 
     def scores(self, shapes: Shapes) -> Floats:
-        """How much better each hand fits each crop than the average hand does, (n, hands)."""
+        """How much better each hand fits each crop than the average form does, (n, hands)."""
         departures = self.scales.departures(shapes)
         scores = departures @ (self.habit_axes @ self.habits.T) - squared_lengths(self.habits) / 2
         for letter, rows in rows_by(shapes.letters):
@@ -138,7 +145,7 @@ class HandModels:
 def leads(scores: Floats, strangers: Floats, rival: int = 1) -> Floats:
     """How far each trial's best hand stands above both its rival and a hand that is not known.
 
-    The average hand, which scores 0, is always a rival: poor rivals do not make a good match.
+    The average forms score 0 and are always a rival: poor rivals do not make a good match.
     """
     ranked = -np.sort(-scores, axis=1)
     rivals = np.maximum(ranked[:, rival], 0)

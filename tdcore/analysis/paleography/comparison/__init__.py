@@ -1,1 +1,5 @@
-"""How hands and periods differ: the alphabet, contrasts, and the map of documents."""
+"""How hands and periods differ.
+
+Others import `alphabet` (each letter as each group writes it), `contrasts` (two groups, letter by
+letter), `kinship` (the map and tree of documents) and `centuries` (the Latin library over time).
+"""

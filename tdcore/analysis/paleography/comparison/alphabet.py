@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tdcore.analysis.paleography.features import shape_features
 from tdcore.analysis.paleography.grouping import Grouping
 from tdcore.arrays import Floats, Ints
+from tdcore.corpus.datasets.library import library_rows, row_counts
 from tdcore.corpus.letters import Corpus
 from tdcore.models.geometry.subspace import squared_lengths
 from tdcore.progress import Progress, silent
@@ -22,7 +23,10 @@ _REACH = 2
 
 @dataclass(frozen=True, eq=False)
 class Form:
-    """One letter in one group: its centroid, its count, and its rows from the most typical."""
+    """One letter in one group: its centroid, its count, and its rows from the most typical.
+
+    A library's rows are manuscripts' centroids, so a single manuscript has none to show besides.
+    """
 
     centroid: Floats
     count: int
@@ -51,7 +55,9 @@ def letter_form(corpus: Corpus, rows: Ints) -> Form:
     sample = rows[:: 1 + (len(rows) - 1) // _MOST_AVERAGED]
     strokes = shape_features(corpus, sample)
     order = np.argsort(squared_lengths(strokes - strokes.mean(axis=0)), kind="stable")
-    return Form(aligned_mean(corpus.images[sample]), len(rows), sample[order])
+    averaged, count = library_rows(corpus)[rows], int(row_counts(corpus)[rows].sum())
+    typical = sample[order][: 0 if len(rows) == 1 and averaged.all() else None]
+    return Form(aligned_mean(corpus.images[sample]), count, typical)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tdcore.analysis.paleography.comparison.alphabet import Form, aligned_mean, comparative_alphabet
+from tdcore.analysis.paleography.comparison.centuries import library_centuries
 from tdcore.analysis.paleography.comparison.contrasts import (
     LetterContrast,
     contrast_groups,
@@ -11,7 +12,9 @@ from tdcore.analysis.paleography.comparison.contrasts import (
 )
 from tdcore.analysis.paleography.comparison.kinship import document_kinship, supported_tree
 from tdcore.analysis.paleography.grouping import group_letters, possible_groupings
+from tdcore.corpus.datasets import load_dataset
 from tdcore.figures.paleography.alphabets import alphabet_plate
+from tdcore.figures.paleography.centuries import library_timeline
 from tdcore.figures.paleography.printing import alphabet_pdf
 from tdcore.imaging.filters import smooth
 from tdcore.imaging.virtual import shift_images, warp
@@ -114,3 +117,25 @@ def test_the_map_has_every_document_and_the_tree_those_chosen(teaching, by):
     assert len(kinship.places) == 48
     assert set(kinship.leaves["group"]) == set(chosen)
     assert len(kinship.tree) == len(kinship.leaves) - 1
+
+
+def test_a_library_manuscripts_form_counts_its_crops():
+    library = load_dataset("latin")
+    books = group_letters(library, "document")
+    name = next(iter(books.rows))
+    (row,) = np.flatnonzero((library.column("document") == name) & (library.labels == "a"))
+    form = comparative_alphabet(library, books, [name], ["a"]).forms["a", name]
+    assert (form.count, len(form.typical)) == (library.table["count"][row], 0)
+
+
+def test_the_librarys_timeline_has_real_manuscripts_of_each_century():
+    centuries = library_centuries("adgs", examples=2)
+    assert {*range(9, 17)} <= set(centuries.books)
+    for (letter, century), rows in centuries.typical.items():
+        table = centuries.corpus.table.iloc[rows]
+        assert set(table["letter"]) == {letter}
+        assert (
+            (table["date_from"] <= 100 * century) & (table["date_to"] > 100 * century - 100)
+        ).all()
+    plate = library_timeline()
+    assert len(plate.crops) == len(centuries.typical) >= 30

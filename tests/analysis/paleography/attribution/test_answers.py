@@ -1,13 +1,20 @@
+import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from tdcore.analysis.paleography.attribution import answers as attribution
-from tdcore.analysis.paleography.attribution.answers import attribute_documents, prepare_attribution
-from tdcore.analysis.paleography.dating.answers import date_documents
+from tdcore.analysis.paleography.attribution import outcomes as attribution
+from tdcore.analysis.paleography.attribution.answers import (
+    attribute_documents,
+    attribution_queries,
+    prepare_attribution,
+)
+from tdcore.analysis.paleography.dating import date_documents
 from tdcore.analysis.paleography.evidence import OUT_OF_RANGE, TOO_FEW
 from tdcore.analysis.paleography.queries import keep_out
+from tdcore.analysis.paleography.trust import trust_in
 from tdcore.corpus.datasets import load_dataset
 from tdcore.errors import InputError
 
@@ -143,3 +150,39 @@ def test_among_few_hands_the_true_one_is_seldom_ruled_out():
         reasons += [answer.declined for answer in attribute_documents(reference, query)]
     assert reasons.count(None) >= 12
     assert reasons.count(attribution.NONE_OF_THESE) <= 1
+
+
+def test_shuffling_renaming_or_entering_twice_changes_no_figure(books, changed):
+    reference, query = books(*ONE_EACH[:10]), books(29)
+    reference = changed(reference, hand=reference.table["document"])
+    rows = np.random.default_rng(0).permutation(np.tile(np.arange(len(reference)), 2))
+    again = pd.Series(rows).duplicated().map({False: "", True: " again"})
+    names = reference.table["document"].map(lambda name: name[::-1])[rows].to_numpy() + again
+    messy = changed(reference.take(rows), document=names, hand=names)
+    clean, other = (next(attribute_documents(one, query)) for one in (reference, messy))
+    assert [name[::-1] for name in other.ranking["hand"]] == list(clean.ranking["hand"])
+    np.testing.assert_allclose(other.ranking["score"], clean.ranking["score"], rtol=1e-4)
+    assert other.needed == pytest.approx(clean.needed, rel=1e-4)
+    assert other.attributor.validation == pytest.approx(clean.attributor.validation)
+
+
+def test_a_hand_may_be_the_scribe_only_if_its_score_and_most_letters_say_so(books):
+    attributor, said = prepare_attribution(books(*ONE_EACH[:6])), set()
+    for query in attribution_queries(books(*ONE_EACH[:6]), books(*range(2, 49, 3))):
+        answer = attributor.attribute(
+            replace(query, rows=query.rows[::5], labels=query.labels[::5])
+        )
+        pulls = answer.evidence.by_letter["contribution"]
+        if answer.declined == attribution.UNPROVEN:
+            favoured = answer.ranking["score"][0] > 0 and (pulls > 0).mean() > 0.5
+            assert ("may be the scribe" in answer.advice) == favoured
+            count = (pulls > 0).sum() if favoured else (pulls <= 0).sum()
+            assert f"{count} of the {len(pulls)}" in answer.advice
+            said.add(favoured)
+    assert said == {True, False}
+
+
+def test_every_rate_is_given_with_its_count(books):
+    (answer,) = attribute_documents(books(*ONE_EACH[:6]), books(2))
+    summary = trust_in(answer).summary
+    assert summary.count("%") == len(re.findall(r"\d+ of \d+ \(\d+%\)", summary)) == 4

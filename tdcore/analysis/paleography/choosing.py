@@ -1,0 +1,56 @@
+"""The reference to offer first for a corpus, before the user has chosen one."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from tdcore.analysis.paleography.dating.answers import can_date, dated_letters
+from tdcore.analysis.paleography.features import fold_letters, per_corpus
+from tdcore.analysis.paleography.queries import document_names
+from tdcore.corpus.datasets.library import has_library, open_library, with_library
+from tdcore.corpus.letters import Corpus
+
+_ENOUGH_DATED = 20
+
+
+@per_corpus
+def wide_reference(corpus: Corpus) -> str | None:
+    """The built-in reference, "latin" or "greek", that has most of a corpus's letters, if any."""
+    labels = fold_letters(corpus.labels[corpus.labels != ""])
+    if corpus.simulated or len(labels) == 0:
+        return None
+    shares = {
+        name: np.isin(labels, open_library(name).alphabet).mean() for name in ("latin", "greek")
+    }
+    return next((name for name, share in shares.items() if share > 0.5), None)
+
+
+def usual_reference(corpus: Corpus) -> str | None:
+    """The built-in reference to begin with, or None where the corpus itself serves better."""
+    wide = wide_reference(corpus)
+    if wide == "latin" and not corpus.built_in:
+        return None if serves_itself(corpus) else wide
+    return wide if corpus.built_in or not can_date(corpus) else None
+
+
+def serves_itself(corpus: Corpus) -> bool:
+    """Whether a corpus has anything to compare one of its documents or pages with."""
+    return any(corpus.table[column].nunique() > 1 for column in ("document", "hand"))
+
+
+def can_add_library(corpus: Corpus) -> bool:
+    """Whether the Latin library could join this reference."""
+    return not has_library(corpus) and wide_reference(corpus) == "latin"
+
+
+def needs_library(corpus: Corpus) -> bool:
+    """Whether it should, since the reference has few dated documents of its own."""
+    dated = set(document_names(corpus)[dated_letters(corpus)])
+    return can_add_library(corpus) and len(dated) < _ENOUGH_DATED
+
+
+@lru_cache(maxsize=2)  # so that its letters are measured once, whichever is withheld
+def beside_library(corpus: Corpus) -> Corpus:
+    """These letters and the library's, under their own name, which links to their folios need."""
+    return replace(with_library(corpus), name=corpus.name)
