@@ -43,9 +43,13 @@ def _open_app(app: App, browser: Browser, corpus: str) -> Page:
     page.set_default_timeout(600_000)
     page.add_init_script(_WATCH)
     app.open(page, f"/?corpus={corpus}")
-    while psutil.Process(app.pid).cpu_percent(0.2) > 5:
-        pass
+    _rest(app)
     return page
+
+
+def _rest(app: App) -> None:
+    while psutil.Process(app.pid).cpu_percent(0.3) > 1:
+        pass
 
 
 def _visit(page: Page, title: str) -> tuple[float, float]:
@@ -87,6 +91,7 @@ def main() -> None:
             page = _open_app(app, browser, args.corpus)
             for title in args.pages:
                 control, visit = PAGES[title][1], _visit(page, title)
+                _rest(app)
                 uses = [
                     _with_processor(app, lambda: _use(page, control, turn))  # noqa: B023
                     for turn in range(3)

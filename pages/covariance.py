@@ -1,11 +1,12 @@
 """What does each covariance structure assume, cost and gain?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 
 from pages.parts.covariance.pixel_picker import pixel_picker
-from pages.parts.runtime.jobs import compute
+from pages.parts.runtime import jobs
 from pages.parts.runtime.state import View, depends_on
 from pages.parts.widgets import model_choice, show
 from pages.parts.widgets.picture_rows import picture_rows
@@ -17,6 +18,7 @@ from tdcore.analysis.explanation.structures import (
     compare_structures,
     describe_collapse,
     describe_winners,
+    fit_every_class,
     fit_gaussians,
     prepare_material,
 )
@@ -48,7 +50,9 @@ corpus, _ = model_choice.choose_letters(controls)
 with controls:
     side = view.choose(st.selectbox, "Size", "size", (16, 8), None, "{0} x {0}".format, width=120)
 chosen = ("covariance", corpus.digest, side)
-material = compute(chosen, lambda _: prepare_material(corpus, side), "Resizing", corpus.built_in)
+material = jobs.compute(
+    chosen, lambda _: prepare_material(corpus, side), "Resizing", corpus.built_in
+)
 with controls:
     label = view.choose(st.selectbox, "Class", "class_", material.training, width=120)
 slider_place, collapse_place = st.columns([3, 2], gap="large")
@@ -80,11 +84,19 @@ with st.expander("The structures, and the variance floor"):
         help="Added to every variance, under all five. A high floor hides a poor estimate.",
     )
 
-fitted = (*chosen, label, count, floor)
-gaussians = compute(
-    fitted, lambda _: fit_gaussians(material, label, count, floor), "Estimating", corpus.built_in
+ahead = (*chosen, floor, "every class")
+known = jobs.finished(ahead, corpus.built_in) if count == material.counts[-1] else None
+gaussians = jobs.compute(
+    (*chosen, label, count, floor),
+    # A copy, so that the matrices drawn from it are let go with it.
+    lambda _: (
+        replace(known[label])
+        if known and label in known
+        else fit_gaussians(material, label, count, floor)
+    ),
+    "Estimating",
+    corpus.built_in,
 )
-
 titles = list(gaussians.covariances)
 
 if len(material.held_out[label]):
@@ -116,7 +128,7 @@ with matrix_place:
     )
 
 st.subheader("What each costs and gains", anchor=False)
-table = compute(
+table = jobs.compute(
     (*chosen, floor, "table"),
     lambda progress: compare_structures(material, floor, progress),
     "Fitting every class",
@@ -133,4 +145,8 @@ show.table(table[table[EXAMPLES] == count], "covariance-structures")
 st.caption(
     "The likelihood says how well a structure describes letters that it has not seen: higher is "
     f"better. One Gaussian for each class; {escape(material.description)}."
+)
+# While the page is read, so that choosing another class has only to draw it.
+jobs.begin(
+    ahead, partial(fit_every_class, material, floor), "Fitting ahead", corpus.built_in, keep=True
 )

@@ -64,7 +64,7 @@ def matrix_rows(gaussians: ClassGaussians) -> list[PictureRow]:
     """
     rows = []
     scale = max(1, _MATRIX_PIXELS // gaussians.mean.size)
-    for title, matrices in (("Covariance", gaussians.matrices), ("Inverse", gaussians.inverses())):
+    for title, matrices in (("Covariance", gaussians.matrices), ("Inverse", gaussians.inverses)):
         roots = [np.sign(own) * np.sqrt(np.abs(own)) for own in matrices.values()]
         limit = float(np.median([own.diagonal().mean() for own in roots]))
         pictures = [_enlarged(signed_picture(own, limit=limit), scale) for own in roots]

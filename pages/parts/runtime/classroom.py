@@ -51,7 +51,10 @@ def _write_archive(visitor: Workspace, target: Path) -> None:
 
     with zipfile.ZipFile(target, "w") as bundle:
         for path in map(visitor.project_path, visitor.projects()):
-            bundle.writestr(path.name, Project(path).to_bytes())
+            copy = target.with_name("copy")
+            Project(path).copy_to(copy)
+            bundle.write(copy, path.name)
+            copy.unlink()
 
 
 def _minutes(seconds: float) -> str:

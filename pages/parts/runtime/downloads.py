@@ -55,7 +55,8 @@ class _LargeFile(Response):
 def large_download(label: str, write: Callable[[Path], object], file_name: str) -> None:
     """A link, drawn as a button, to a file of any size, for this workspace alone.
 
-    On each click `write` is called, in another thread, with the path of a file to create.
+    On each click `write` is called, in another thread, with the path of a file to create in
+    an empty, temporary folder.
     """
     identity = workspace.identity(st.context.cookies)
     path = LARGE + hashlib.sha256(repr((identity, label, file_name)).encode()).hexdigest()[:32]

@@ -142,12 +142,23 @@ def compute(
     return job.result
 
 
-def begin(key: Hashable, work: Callable[[Progress], T], label: str, shared: bool = False) -> None:
-    """Start work that `compute` will ask for further down the page, and do not wait for it."""
+def begin(
+    key: Hashable,
+    work: Callable[[Progress], T],
+    label: str,
+    shared: bool = False,
+    keep: bool = False,
+) -> None:
+    """Start work that `compute` or `finished` will ask for later, and do not wait for it."""
     visitor = current()
     name = (_EVERYONE if shared else visitor.id, key)
     if name not in st.session_state.get("jobs:cancelled", ()):
-        _watch(name, work, visitor, label)
+        _watch(name, _kept(key, work) if keep and shared else work, visitor, label)
+
+
+def finished(key: Hashable, shared: bool = False) -> Any:
+    """The result of work that has been done, or else None."""
+    return getattr(_results.get((_EVERYONE if shared else current().id, key)), "result", None)
 
 
 def publish(draft: object) -> None:

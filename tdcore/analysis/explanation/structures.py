@@ -11,12 +11,14 @@ from tdcore.analysis.validation import default_split
 from tdcore.arrays import Floats
 from tdcore.corpus.letters import Corpus
 from tdcore.imaging.ink import resize_images
+from tdcore.linalg import cholesky
 from tdcore.models.density.base import mean_variance
 from tdcore.models.density.covariances import STRUCTURES, BandCovariance, Covariance
 from tdcore.progress import Progress, silent
 
 _COUNTS = (5, 15, 50, 150, 500)
 _MOST_TESTED = 3000
+_MOST_FITTED_AHEAD = 40
 
 EXAMPLES = "Examples a class"
 LIKELIHOOD = "Held-out log likelihood a pixel"
@@ -72,13 +74,14 @@ class ClassGaussians:
     seconds: dict[str, float]
 
     @cached_property
-    def matrices(self) -> dict[str, Floats]:
-        """Each covariance matrix, (d, d)."""
-        return {title: own.matrix() for title, own in self.covariances.items()}
-
     def inverses(self) -> dict[str, Floats]:
         """Each inverse matrix, (d, d)."""
         return {title: own.precision() for title, own in self.covariances.items()}
+
+    @cached_property
+    def matrices(self) -> dict[str, Floats]:
+        """Each covariance matrix, (d, d)."""
+        return {title: np.linalg.inv(own) for title, own in self.inverses.items()}
 
     def correlations(self, row: int, column: int) -> dict[str, Floats]:
         """How every pixel (h, w) is correlated with one."""
@@ -105,10 +108,10 @@ class ClassGaussians:
 
     def samples(self, count: int) -> dict[str, Floats]:
         """Letters (count, h, w) drawn from each Gaussian, with the same random numbers."""
+        noise = np.random.default_rng(0).standard_normal((count, self.mean.size))
         return {
-            title: self.mean
-            + own.sample(count, np.random.default_rng(0)).reshape(count, *self.mean.shape)
-            for title, own in self.covariances.items()
+            title: self.mean + (noise @ cholesky(own)).reshape(count, *self.mean.shape)
+            for title, own in self.matrices.items()
         }
 
 
@@ -131,6 +134,17 @@ def fit_gaussians(
         )
         seconds[structure.title] = time.perf_counter() - start
     return ClassGaussians(letters, mean, covariances, seconds)
+
+
+def fit_every_class(
+    material: Material, floor: float, progress: Progress = silent
+) -> dict[str, ClassGaussians]:
+    """`fit_gaussians` on all the examples of each class, or of the first few dozen."""
+    labels, fitted = list(material.training)[:_MOST_FITTED_AHEAD], {}
+    for label in labels:
+        progress(len(fitted) / len(labels), label)
+        fitted[label] = fit_gaussians(material, label, material.counts[-1], floor)
+    return fitted
 
 
 def compare_structures(
