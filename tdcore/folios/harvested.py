@@ -17,17 +17,22 @@ _COLUMNS = (
     *("file", "letter", "document", "page", *Box._fields, "confidence", "status"),
     *("line", "position", "marks", "layer", "labelled_by", "aspect", "ground_tone", "ink_tone"),
 )
+_OF_SOURCE = ("folio", "rights", "credit", "source")
 
 
 @dataclass(frozen=True, eq=False)
 class PageLetters:
-    """A page's cuts, normalised: a row, an image and a crop for each."""
+    """A page's cuts, normalised: a row, an image and a crop for each.
+
+    `opened` is false if the photograph itself could not be read.
+    """
 
     title: str
     table: pd.DataFrame
     images: Floats
     crops: dict[str, Pixels]
     skipped: tuple[Skipped, ...]
+    opened: bool = True
 
 
 def page_letters(result: PageHarvest) -> PageLetters:
@@ -46,8 +51,17 @@ def page_letters(result: PageHarvest) -> PageLetters:
         images.append(form.image)
         crops[file] = cut.crop
     stacked = np.array(images, np.float32).reshape(-1, SIDE, SIDE)
-    table = pd.DataFrame(rows, columns=_COLUMNS)
-    return PageLetters(page.title, table, stacked, crops, result.skipped)
+    source = page.source
+    table = pd.DataFrame(rows, columns=_COLUMNS).assign(
+        **dict(
+            zip(
+                _OF_SOURCE,
+                (source.folio, source.rights, source.credit, source.address),
+                strict=True,
+            )
+        )
+    )
+    return PageLetters(page.title, table, stacked, crops, result.skipped, result.size is not None)
 
 
 def harvest_corpus(
@@ -62,7 +76,9 @@ def harvest_corpus(
     pages = [each if isinstance(each, PageLetters) else page_letters(each) for each in harvests]
     written = [page for page in pages if len(page.table)]
     tables = [page.table.assign(**(described or {}).get(page.title, {})) for page in written]
-    table = make_table(pd.concat(tables) if tables else pd.DataFrame(columns=_COLUMNS))
+    table = make_table(
+        pd.concat(tables) if tables else pd.DataFrame(columns=[*_COLUMNS, *_OF_SOURCE])
+    )
     table, notes = read_dates(table.drop(columns=["date_from", "date_to"]))
     crops = {file: crop for page in written for file, crop in page.crops.items()}
     return Corpus(
