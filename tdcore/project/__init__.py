@@ -10,6 +10,8 @@ Others may import:
     differences     what a corrected spreadsheet would change
     corrections     relabel, accept, exclude, invert and assign letters
     editing         boxes and lines on a folio
+    transcribing    a page's text
+    publishing      annotations, TEI and ALTO
     export          crops and a table
     models          which letters a stored model learns from
 """

@@ -43,7 +43,15 @@ def _of_document(name: str, size: int, pairs: list[tuple[Row, Row]]) -> Iterator
         for old, values in stated:
             # A table with no columns of years cannot contradict years that were corrected.
             if shown[values] != old[field] and values != _values(old, field):
-                yield old["file"], name, field, _shown(_values(old, field)), shown[values], values, whole
+                yield (
+                    old["file"],
+                    name,
+                    field,
+                    _shown(_values(old, field)),
+                    shown[values],
+                    values,
+                    whole,
+                )
 
 
 def compare(db: sqlite3.Connection, stored: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
@@ -58,9 +66,15 @@ def compare(db: sqlite3.Connection, stored: pd.DataFrame, given: pd.DataFrame) -
     )
     columns = ["file", *COMPARED, "date_from", "date_to"]
     groups: dict[str, list[tuple[Row, Row]]] = {}
-    for old, new in zip(*(t.filter(columns).to_dict("records") for t in (stored, given)), strict=True):
+    for old, new in zip(
+        *(t.filter(columns).to_dict("records") for t in (stored, given)), strict=True
+    ):
         groups.setdefault(new.get("document") or old["document"], []).append((old, new))
-    rows = [row for name, pairs in groups.items() for row in _of_document(name, sizes.get(name, 0), pairs)]
+    rows = [
+        row
+        for name, pairs in groups.items()
+        for row in _of_document(name, sizes.get(name, 0), pairs)
+    ]
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
@@ -73,7 +87,9 @@ def table_differences(project: Project, table: Table) -> pd.DataFrame:
     """Compare a table that came without images. It names letters as the project or its export does."""
     if "file" not in table.columns:
         raise InputError(f"{table.name} has no column of file names. Head that column “file”.")
-    given = read_dates(table.frame.reindex(columns=["file", *COMPARED, "date_from", "date_to"], fill_value=""))[0]
+    given = read_dates(
+        table.frame.reindex(columns=["file", *COMPARED, "date_from", "date_to"], fill_value="")
+    )[0]
     status = given["status"].str.lower()
     given = stated(given.assign(status=status.where(status.isin(STATUSES), ""), layer=""))
     letters = project.letters()
@@ -81,7 +97,9 @@ def table_differences(project: Project, table: Table) -> pd.DataFrame:
     places |= {name: row for row, name in enumerate(letters["file"])}
     given = given[given["file"].isin(places)]
     if given.empty:
-        raise InputError(f"{table.name} names none of the letters of {project.name}. Bring its images too.")
+        raise InputError(
+            f"{table.name} names none of the letters of {project.name}. Bring its images too."
+        )
     with project.reading() as db:
         return compare(db, letters.iloc[given["file"].map(places)], given)
 
@@ -107,10 +125,13 @@ def write_differences(db: sqlite3.Connection, differences: pd.DataFrame) -> None
             by_person = {"labelled_by": ""} if field == "letter" else {}
             update_letters(db, group["file"], **fields, **by_person)
         if whole and field == "hand" and find_document(db, name):
-            db.execute("DELETE FROM hands WHERE document = (SELECT id FROM documents WHERE name = ?)", (name,))
+            db.execute(
+                "DELETE FROM hands WHERE document = (SELECT id FROM documents WHERE name = ?)",
+                (name,),
+            )
 
 
 def apply_differences(project: Project, differences: pd.DataFrame) -> None:
     """Take a table's word for these differences, as one change."""
-    with project.change(f"Apply a table to {differences['file'].nunique():,} letters") as db:
+    with project.change("Apply a corrected table") as db:
         write_differences(db, differences)

@@ -120,10 +120,11 @@ def _move_page(db: sqlite3.Connection, page: Row, source: Row, target: Row) -> N
     name = free_name(page["name"], {each for (each,) in taken})
     captured = any(each.on_page(name) for each in read_ranges(db, target["id"]))
     ranges = [each.on_page(page["name"]) for each in read_ranges(db, source["id"])]
-    if source["hand"] and (captured or source["hand"] != target["hand"]):
+    hand = source["hand"] or target["hand"]
+    if captured or hand != target["hand"]:
         # It must yield to the page's other ranges, so it is a model's if any of them is.
         by = max((each.labelled_by for each in ranges if each), default="")
-        ranges.insert(0, HandRange(source["hand"], name, name, labelled_by=by))
+        ranges.insert(0, HandRange(hand, name, name, labelled_by=by))
     add_ranges(db, target["id"], [r._replace(first_page=name, last_page=name) for r in ranges if r])
     update(db, "pages", {"document": target["id"], "name": name}, "id", [page["id"]])
     db.execute(

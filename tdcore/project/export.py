@@ -158,10 +158,10 @@ def write_folder(
     shutil.rmtree(draft)
 
 
-def export_zip(project: Project, file: Path | IO[bytes]) -> None:
-    """Write the exported folder as a zip."""
-    with zipfile.ZipFile(file, "w") as archive:
-        for path, data in exported_files(project):
+def write_zip(files: Iterable[tuple[str, bytes]], target: Path | IO[bytes]) -> None:
+    """Write an export's paths and bytes as a zip."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for path, data in files:
             archive.writestr(path, data)
 
 

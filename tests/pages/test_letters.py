@@ -239,10 +239,19 @@ def test_documents_are_renamed_split_and_merged_and_a_table_corrects_them(app, p
     press(page, "Move the pages")
     expect(page.get_by_role("textbox", name="Name")).to_have_value("Flyleaf")
     assert set(project.letters(documents=["Flyleaf"])["page"]) == {"10r.png"}
-    page.screenshot(path="/tmp/project/documents.png")
     press(page, "Merge")
     press(page, "Merge the two")
     assert set(project.letters()["document"]) == {HOSTILE}
+
+    view(page, "Project file")
+    for name, start in (
+        ("Annotations for IIIF", b"{"),
+        ("Hands as TEI", b"<"),
+        ("Pages as ALTO", b"PK"),
+    ):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=name).click()
+        assert download.value.path().read_bytes().startswith(start)
 
     view(page, "Add letters")
     file, letter = project.letters().loc[0, ["file", "letter"]]
@@ -254,7 +263,6 @@ def test_documents_are_renamed_split_and_merged_and_a_table_corrects_them(app, p
     page.locator("input[type=file]").first.set_input_files(table)
     expect(page.get_by_text("The table differs from the project")).to_be_visible()
     settle(page)
-    page.screenshot(path="/tmp/project/differences.png")
     assert project.letters()["letter"][0] == letter
     press(page, "Apply the differences", until="Saved.")
     assert project.letters()["letter"][0] == "ꝛ"

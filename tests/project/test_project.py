@@ -23,7 +23,7 @@ from tdcore.project import corrections, pictures
 from tdcore.project import letters as project_letters
 from tdcore.project.differences import apply_differences, summarise, table_differences
 from tdcore.project.documents import edit_document, list_documents
-from tdcore.project.export import export_folder, export_zip, exported_files
+from tdcore.project.export import export_folder, exported_files, write_zip
 from tdcore.project.file import Project
 from tdcore.project.importing import add_corpus
 from tdcore.project.letters import delete_letters
@@ -52,7 +52,7 @@ def project(tmp_path, source):
 
 
 def zipped(project):
-    export_zip(project, file := io.BytesIO())
+    write_zip(exported_files(project), file := io.BytesIO())
     return file.getvalue()
 
 

@@ -20,7 +20,7 @@ from tdcore.folios.lines.pairing import Pair
 from tdcore.imaging.decode import decode_image, encode_png
 from tdcore.project import collecting, corrections, editing
 from tdcore.project import letters as project_letters
-from tdcore.project.collecting import add_pages, cut_again, pairing_of, replace_cuts, set_text
+from tdcore.project.collecting import add_pages, cut_again, replace_cuts
 from tdcore.project.documents import edit_document, list_documents
 from tdcore.project.export import exported_files
 from tdcore.project.file import Project
@@ -28,6 +28,7 @@ from tdcore.project.importing import add_corpus
 from tdcore.project.letters import update_letters
 from tdcore.project.models import trainable
 from tdcore.project.stored_pages import list_pages, load_page, project_pages, remove_page
+from tdcore.project.transcribing import pairing_of, set_text
 from tests.support.projects import state
 
 TITLE = "Psalter/1r.png"

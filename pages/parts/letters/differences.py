@@ -28,7 +28,7 @@ def offer_pending(project: Project) -> bool:
 def offer(project: Project, differences: pd.DataFrame) -> None:
     """Show the differences. Nothing changes until they are applied."""
     st.markdown(
-        f"**The table differs from the project** for {differences['file'].nunique():,} letters. "
+        f"**The table differs from the project** in {len(differences):,} of its cells. "
         "None of this has been changed yet."
     )
     columns = differences["column"].unique().tolist()

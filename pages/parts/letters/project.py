@@ -1,6 +1,6 @@
 """The project file: downloading, exporting and opening one, and copying a data set into one."""
 
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -13,8 +13,12 @@ from pages.parts.runtime.downloads import large_download
 from pages.parts.widgets import corpora, show
 from pages.parts.widgets.text import escape
 from tdcore.errors import InputError
-from tdcore.project.export import export_zip
+from tdcore.project.export import exported_files, write_zip
 from tdcore.project.file import SUFFIX, Project
+from tdcore.project.publishing.alto import alto_files
+from tdcore.project.publishing.annotations import annotation_page
+from tdcore.project.publishing.tei import tei_bytes
+from tdcore.project.stored_pages import list_pages
 
 
 def offer_copy(letters: Letters) -> None:
@@ -57,11 +61,21 @@ def _downloads(project: Project) -> None:
         f"Each change is saved as you make it{where}. "
         "That one file holds the photographs and crops, descriptions, models and history."
     )
+
+    def annotations(path: Path) -> None:
+        with path.open("wb") as file:
+            file.writelines(annotation_page(project))
+
+    offered: list[tuple[str, str, Callable[[Path], object]]] = [
+        ("Download the project", SUFFIX, project.copy_to),
+        ("Export as crops and a table", ".zip", lambda p: write_zip(exported_files(project), p)),
+        ("Annotations for IIIF", " annotations.json", annotations),
+        ("Hands as TEI", " hands.xml", lambda path: path.write_bytes(tei_bytes(project))),
+        ("Pages as ALTO", " ALTO.zip", lambda path: write_zip(alto_files(project), path)),
+    ]
     with st.container(horizontal=True):
-        large_download("Download the project", project.copy_to, project.name + SUFFIX)
-        large_download(
-            "Export as crops and a table", partial(export_zip, project), f"{project.name}.zip"
-        )
+        for label, ending, write in offered[: 5 if len(list_pages(project)) else 2]:
+            large_download(label, write, project.name + ending)
 
 
 def _open_elsewhere() -> None:
