@@ -84,7 +84,7 @@ def stated(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def table_differences(project: Project, table: Table) -> pd.DataFrame:
-    """Compare a table that came without images. It names letters as the project or its export does."""
+    """Compare a table that came without images. It names letters as a project or export does."""
     if "file" not in table.columns:
         raise InputError(f"{table.name} has no column of file names. Head that column “file”.")
     given = read_dates(

@@ -68,13 +68,16 @@ def test_pages_become_a_corpus_and_a_bad_one_is_named(run_cli, pages, out):
         assert crop.tobytes() == PAGES["A"].pixels[y : y + height, x : x + width].tobytes()
 
 
-def test_plain_text_serves_unless_its_lines_differ_in_number(pages, out, capsys):
+def test_plain_text_serves_and_a_line_that_it_lacks_is_named(pages, out, capsys):
     for name, lost in (("A", 0), ("B", 1)):
         (pages / name / "f1r.xml").unlink()
         text = "\r\n".join(line.text for line in PAGES[name].lines[lost:])
         (pages / name / "f1r.txt").write_bytes(text.encode("utf-16"))
     table = harvested(pages, out)
-    assert set(table["document"]) == {"A"}
+    written = "".join(line.text for line in PAGES["B"].lines[1:])
+    assert "".join(table.query("document == 'B'")["letter"]) == "".join(
+        filter(str.isalpha, written)
+    )
     assert (table["status"] == "accepted").mean() > 0.8
     assert "Skipped B/f1r.png" in capsys.readouterr().err
 

@@ -18,7 +18,7 @@ from tdcore.folios.io.transcriptions import read_layout
 from tdcore.folios.layout import Box, Cut, Layout, Page, Source
 from tdcore.folios.lines.pairing import Pair
 from tdcore.imaging.decode import decode_image, encode_png
-from tdcore.project import collecting, corrections, editing
+from tdcore.project import arrivals, corrections, editing
 from tdcore.project import letters as project_letters
 from tdcore.project.collecting import add_pages, cut_again, replace_cuts
 from tdcore.project.documents import edit_document, list_documents
@@ -146,6 +146,8 @@ def test_a_text_is_cut_where_it_pairs_and_mended_lines_stay(empty, files, writte
 
 def test_proposals_become_letters_and_refusals_are_remembered(empty, files, written):
     add_pages(empty, {"1r.png": files["books/Psalter/1r.png"]}, document="Psalter")
+    with empty.change("Forget what was read") as db:
+        db.execute("DELETE FROM letters")
     edit_document(empty, "Psalter", hand="Anna")
     true = [w.box for line in written.lines for w in line.letters if w.form == "e"]
     for number, box in enumerate(true[:3]):
@@ -286,7 +288,7 @@ def test_adding_saves_page_by_page_and_resumes_without_fetching_again(empty, wri
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(collecting, "MAX_PROJECT_PAGES"), (project_letters, "MAX_PROJECT_LETTERS")],
+    [(arrivals, "MAX_PROJECT_PAGES"), (project_letters, "MAX_PROJECT_LETTERS")],
 )
 def test_limits_are_checked_before_the_work(empty, written, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
