@@ -1,21 +1,29 @@
 """Where a crop or a manuscript that is shown came from, so that it can be checked and credited."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
+from tdcore.analysis.paleography.features import per_corpus
 from tdcore.arrays import Ints
+from tdcore.corpus.io.tables import IMAGE_NAME
 from tdcore.corpus.letters import Corpus
 
-_IMAGE_SUFFIX = re.compile(r"(?i)\.(jpe?g|png|tiff?|webp|jp2|bmp|gif)$")
+_PLACE_COLUMNS = ("document", "file", "page", "folio", "line", "x")
 
 
 def _folios(table: pd.DataFrame) -> pd.Series:
     """The library's name for each letter's folio, or failing that its photograph's."""
     named = table["folio"]
-    return named.where(named != "", table["page"].str.replace(_IMAGE_SUFFIX, "", regex=True))
+    return named.where(named != "", table["page"].str.replace(IMAGE_NAME, "", regex=True))
+
+
+@per_corpus
+def _columns(corpus: Corpus) -> dict[str, ExtensionArray]:
+    """A plate asks for hundreds of cells, and pandas is slow to find a column each time."""
+    return {name: corpus.table[name].array for name in _PLACE_COLUMNS}
 
 
 class Origin(NamedTuple):
@@ -33,10 +41,10 @@ class Origin(NamedTuple):
         """The origin of the crop in this row."""
 
         def text(column: str) -> str:
-            value = corpus.table[column].array[row]
+            value = _columns(corpus)[column][row]
             return "" if pd.isna(value) else str(value)
 
-        folio = text("folio") or _IMAGE_SUFFIX.sub("", text("page"))
+        folio = text("folio") or IMAGE_NAME.sub("", text("page"))
         line = text("line").removesuffix(".0")
         on_folio = bool(text("page") and text("x"))
         return cls(corpus.name, text("document"), text("file"), on_folio, folio, line)

@@ -14,7 +14,7 @@ from tdcore.analysis.paleography import choosing, queries
 from tdcore.analysis.paleography.attribution.answers import attribution_queries, prepare_attribution
 from tdcore.analysis.paleography.attribution.parts import query_parts
 from tdcore.analysis.paleography.attribution.validation import KEPT_OUT
-from tdcore.analysis.paleography.dating import can_date, prepare_dating
+from tdcore.analysis.paleography.dating import prepare_dating
 from tdcore.analysis.paleography.queries import Query
 from tdcore.analysis.paleography.trust import Answer
 from tdcore.corpus.datasets import DATASETS
@@ -187,16 +187,11 @@ def choose_question(
     view: View[DateView], reference: Corpus, source: Corpus, query: Corpus
 ) -> Question:
     """Draw the controls that say what is asked, and with which letters."""
-    can_add, should_add, dated = _derived(
-        reference,
-        "Looking at the reference",
-        (),
-        lambda: tuple(
-            test(reference) for test in (choosing.can_add_library, choosing.needs_library, can_date)
-        ),
+    tests = choosing.can_add_library, choosing.needs_library, choosing.asks_for_hands
+    can_add, should_add, for_hands = _derived(
+        reference, "Looking at the reference", (), lambda: [test(reference) for test in tests]
     )
-    several_hands = reference is source and query.table["hand"].nunique() > 1
-    usual = WHEN if dated or (can_add and not several_hands) else WHO
+    usual = WHO if for_hands else WHEN
     hidden = {"label_visibility": "collapsed"}
     asked = view.choose(st.segmented_control, "Question", "question", [WHEN, WHO], usual, **hidden)
     letters = {*reference.table["letter"].unique(), *query.table["letter"].unique()} - {""}

@@ -119,9 +119,9 @@ def two_compared(view: View[HandsView], chosen: Chosen) -> None:
         )
     flattering = " (one side has a single document, so this flatters)"
     st.markdown(
-        f"Letters are ranked by how often they tell the two apart with {contrast.held_out} held "
-        f"out{flattering * (contrast.held_out != 'documents')}; chance is 50%. Red is ink that "
-        "the second adds, blue is ink it lacks, and the words describe the second."
+        "Letters are ranked by the share of their crops that tell the two apart, with "
+        f"{contrast.held_out} held out{flattering * (contrast.held_out != 'documents')}; chance is "
+        "50%. Red is ink that the second adds, blue is ink it lacks, and the words describe it."
     )
     shown = contrast.letters[start - 1 :][:_CONTRASTS]
     plate = compute(

@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages.parts.runtime import jobs
 from pages.parts.runtime.state import View
-from pages.parts.widgets import show
+from pages.parts.widgets.plate_view import show_plate
 from pages.parts.widgets.sheet import letter_sheet
 from pages.parts.widgets.text import escape
 from tdcore.corpus.datasets.library_pages import is_downloaded, library_page, page_megabytes
@@ -48,4 +48,4 @@ def real_letters(view: View[Any], manuscripts: Sequence[str], letters: Sequence[
         st.caption(escape(f"{crops.credit} {crops.table['source'].iat[0]}"))
     with right:
         page = jobs.compute(("boxes", name), lambda _: boxed_page(pixels, crops), "Marking", True)
-        show.figure(page, "library page", f"a page of {name}, with those letters boxed")
+        show_plate(page, "the page with those letters boxed")

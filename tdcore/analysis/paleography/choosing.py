@@ -39,6 +39,13 @@ def serves_itself(corpus: Corpus) -> bool:
     return any(corpus.table[column].nunique() > 1 for column in ("document", "hand"))
 
 
+def asks_for_hands(reference: Corpus) -> bool:
+    """Whether "by whom?" is the likelier question: the reference has no dates, but names hands."""
+    table = reference.table
+    names_hands = (table["hand"] != table["document"]).any()
+    return not can_date(reference) and bool(names_hands or not can_add_library(reference))
+
+
 def can_add_library(corpus: Corpus) -> bool:
     """Whether the Latin library could join this reference."""
     return not has_library(corpus) and wide_reference(corpus) == "latin"

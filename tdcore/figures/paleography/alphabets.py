@@ -71,6 +71,9 @@ def contrast_plate(contrast: Contrast, letters: Sequence[LetterContrast]) -> Pla
         morph = Cell([first, *between, second])
         cells.append([Cell(ours), morph, Cell(theirs), Cell([difference], width=120)])
     columns = [contrast.first, "from one centroid to the other", contrast.second, "difference"]
-    rows = [(one.letter, f"{one.accuracy:.0%} told apart") for one in letters]
+    rows = [
+        (one.letter, f"{one.accuracy:.0%} of {one.first.count + one.second.count:,}")
+        for one in letters
+    ]
     remarks = [one.words for one in letters]
     return lay_out(cells, columns, rows, margin=170, least_width=1580, remarks=remarks)

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.collections import PatchCollection
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from PIL import Image, ImageDraw
 
 from tdcore.arrays import Ints, Pixels
 from tdcore.corpus.letters import Corpus
-from tdcore.figures.style import ACCENT, new_figure
+from tdcore.figures.paleography.plates import Plate
+from tdcore.figures.style import ACCENT
 
 _MOST_PIXELS = 1600
 
@@ -20,14 +19,12 @@ def rows_of_letters(corpus: Corpus, first: Sequence[str]) -> Ints:
     return np.argsort([ranks.get(label, len(ranks)) for label in corpus.labels], kind="stable")
 
 
-def boxed_page(pixels: Pixels, letters: Corpus) -> Figure:
-    """The page, with the box of each of these letters."""
-    (height, width), step = pixels.shape[:2], 1 + max(pixels.shape) // _MOST_PIXELS
-    figure = new_figure(6, 6 * height / width, layout=None)
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.imshow(pixels[::step, ::step], "gray", extent=(0, width, height, 0))
-    boxes = letters.table[["x", "y", "width", "height"]].to_numpy()
-    rectangles = [Rectangle((x, y), across, down) for x, y, across, down in boxes]
-    axes.add_collection(PatchCollection(rectangles, facecolor="none", edgecolor=ACCENT))
-    axes.set_axis_off()
-    return figure
+def boxed_page(pixels: Pixels, letters: Corpus, line_width: int = 2) -> Plate:
+    """The page, reduced if it is large, with the box of each of these letters."""
+    image = Image.fromarray(pixels)
+    image.thumbnail((_MOST_PIXELS, _MOST_PIXELS), Image.Resampling.BILINEAR, reducing_gap=1)
+    image, scale = image.convert("RGB"), image.width / pixels.shape[1]
+    pen = ImageDraw.Draw(image)
+    for x, y, width, height in scale * letters.table[["x", "y", "width", "height"]].dropna().values:
+        pen.rectangle((x, y, x + width, y + height), outline=ACCENT, width=line_width)
+    return Plate(np.asarray(image), [], np.zeros(0, int), [])

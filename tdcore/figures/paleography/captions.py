@@ -109,7 +109,8 @@ def strokes_caption(answer: Answer) -> str:
     return (
         "The letters that did most for the answer, and last any that did most against it. Red "
         f"strokes {red}; blue ones, {blue}. "
-        "The grey letters are centroids: averages from the reference."
+        "The grey letters are centroids: averages from the reference"
+        + (", or from one manuscript of the library." if answer.reference.is_library else ".")
     )
 
 

@@ -73,10 +73,11 @@ def _exhibit_cells(evidence: Evidence, letter: str) -> list[Cell]:
         [] if image is None else [Tile(ink_picture(image, CELL))]
         for image in (exhibit.model, exhibit.rival)
     )
+    nearest = [crop_tile(evidence.reference.corpus, row, named=True) for row in exhibit.nearest]
     return [
         Cell([crop_tile(query, exhibit.row, named=True)], width=130),
         Cell([Tile(marked_picture(query.images[exhibit.row], exhibit.marks))], width=170),
         Cell(model, width=160),
-        Cell([crop_tile(evidence.reference.corpus, row, named=True) for row in exhibit.nearest]),
+        Cell(nearest, width=4 * CELL + 16),
         Cell(rival, width=230),
     ]

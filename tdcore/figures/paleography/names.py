@@ -36,8 +36,8 @@ def shortened_apart(names: Iterable[str], length: int) -> list[str]:
 def _telling_words(own: list[str], everyone: Collection[list[str]], length: int) -> str:
     """As many words as fit: those where other names part from it, its last, its first, the rest."""
     forks = {_fork(own, other) for other in everyone} - {len(own)}
-    last, kept = len(own) - 1, set[int]()
-    for place in [*sorted(forks, reverse=True), last, 0, *range(last, 0, -1)]:
+    last, kept, latest_first = len(own) - 1, set[int](), sorted(forks, reverse=True)
+    for place in [*latest_first[:1], last, *latest_first, 0, *range(last, 0, -1)]:
         if len(_joined(own, kept | {place})) <= length:
             kept.add(place)
     return _joined(own, kept) if kept else shortened("".join(own), length)
@@ -50,4 +50,4 @@ def _fork(own: list[str], other: list[str]) -> int:
 
 def _joined(words: list[str], kept: Collection[int]) -> str:
     text = "".join(word if place in kept else "…" for place, word in enumerate(words))
-    return re.sub(r"[\s,_]*…+", "…", text)
+    return re.sub(r"(?:[\s,._-]*…)+[\s,._-]*", "…", text)

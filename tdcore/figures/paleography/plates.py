@@ -158,11 +158,17 @@ def lay_out(
 
 
 def _short_captions(cells: Sequence[Sequence[Cell]]) -> dict[str, str]:
-    """Each line of a caption, as it fits beneath the narrowest picture that has one."""
-    tiles = [tile for row in cells for cell in row for tile in cell.tiles if tile.caption]
-    lines = list(dict.fromkeys(line for tile in tiles for line in tile.caption.splitlines()))
-    width = min((tile.picture.shape[1] for tile in tiles), default=CELL)
-    room = int(width / (0.55 * _CAPTION))  # shelfmarks have many capitals
+    """Each line of a caption, as it fits the narrowest place that has one."""
+    places = [
+        (tile, max(tile.picture.shape[1], cell.width // min(cell.across, len(cell.tiles))))
+        for row in cells
+        for cell in row
+        for tile in cell.tiles
+        if tile.caption
+    ]
+    lines = list(dict.fromkeys(line for tile, _ in places for line in tile.caption.splitlines()))
+    width = min((width for _, width in places), default=CELL)
+    room = int(width / (0.52 * _CAPTION))  # shelfmarks have many capitals
     return dict(zip(lines, shortened_apart(lines, room), strict=True))
 
 

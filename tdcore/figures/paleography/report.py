@@ -96,8 +96,12 @@ def answer_section(
     leave_out: Collection[str] = (),
     by_region: pd.DataFrame | None = None,
     validated_under: str = "",
+    shown: Sequence[Block | None] = (),
 ) -> Section:
-    """One answer's part of a report. `validated_under` names an earlier part with its record."""
+    """One answer's part of a report, with any blocks `shown` before its evidence.
+
+    `validated_under` names an earlier part that gives the reference's record.
+    """
     record = (
         [frame.paragraph(f"The reference's record is given under {validated_under}.")]
         if validated_under
@@ -114,6 +118,7 @@ def answer_section(
                 frame.figure(verdicts.answer_figure(answer), "answer"),
                 frame.figure(bars, "contributions"),
             ),
+            *shown,
             *_evidence(answer),
             frame.together(frame.heading("How far to trust it"), *record),
             frame.heading("Settings"),

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
@@ -29,7 +30,11 @@ def _new_axes(characters: int = 8, lines: float = 0) -> tuple[Figure, Axes]:
     """
     figure, left, bottom = new_figure(*_HALF, layout=None), 0.03 + 0.016 * characters, 0.18
     bottom += 0.035 * lines
-    return figure, figure.add_axes((left, bottom, 0.97 - left, 0.98 - bottom))
+    axes = figure.add_axes((left, bottom, 0.97 - left, 0.98 - bottom))
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_label_coords(1 - 0.92 / (0.97 - left), 0.5)
+    axes.set_title("", y=1)  # a title with no place of its own is fitted round every tick
+    return figure, axes
 
 
 def _name_nearest(axes: Axes, names: pd.Series, years: pd.Series, heights: pd.Series) -> None:
@@ -152,9 +157,17 @@ def contributions_figure(answer: Answer) -> Figure:
         names, values = [*names, "…"], [*values, table["contribution"].sum() - sum(values)]
     longest = max(map(len, names))
     figure, axes = _new_axes(lines=longest if longest > 2 else 0)
-    axes.bar(range(len(names)), values, color=[ACCENT if value > 0 else BLUE for value in values])
-    axes.set_xticks(range(len(names)), names, color=INK, size=11, rotation=90 * (longest > 2))
-    axes.tick_params(axis="x", length=0)
+    # One collection and plain texts draw in half the time that bars and ticks take.
+    corners = np.array([(-0.4, 0), (-0.4, 1), (0.4, 1), (0.4, 0)])
+    bars = [corners * (1, value) + (place, 0) for place, value in enumerate(values)]
+    colours = [ACCENT if value > 0 else BLUE for value in values]
+    axes.add_collection(PolyCollection(bars, facecolors=colours, linewidths=0))
+    look = {"rotation": 90, "va": "top"} if longest > 2 else {"va": "baseline"}
+    for place, name in enumerate(names):
+        below = -0.02 if longest > 2 else -0.07
+        axes.text(place, below, name, ha="center", transform=axes.get_xaxis_transform(), **look)
+    axes.set_xticks([])
+    axes.xaxis.labelpad = 18 + 7 * longest * (longest > 2)
     axes.axhline(0, color=MUTED, linewidth=0.8)
     axes.margins(x=0.02)
     if isinstance(answer, DateAnswer):

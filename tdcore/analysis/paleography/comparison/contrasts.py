@@ -48,7 +48,8 @@ class LetterContrast:
             for name, share in change.shares.items()
             if name in _NAMED and share >= _WORTH_NAMING
         ]
-        return " and ".join(named[:2]).replace(" and is ", " and ") or "differs in form"
+        words = " and ".join(named[:2]) or "differs in form"
+        return words.replace(" and is ", " and ") if words.startswith("is ") else words
 
     def morph(self, steps: int = 5) -> list[Floats]:
         """From the first centroid to the second, with strokes moved along the optical flow."""
