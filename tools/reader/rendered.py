@@ -60,8 +60,8 @@ def _set_page(font: str, texts: list[str], rng: np.random.Generator) -> tuple[Pi
     pitch = round(_SIZE * rng.uniform(1.1, 1.8))
     page = Image.new("L", (1300, pitch * (len(texts) + 4)))
     lines = []
-    for number, text in enumerate(texts):
-        y = (number + 3) * pitch
+    for number, whole in enumerate(texts):
+        text, y = whole, (number + 3) * pitch
         while (length := _font(font).getlength(text)) > 1100:
             text = text[:-3].strip()
         ImageDraw.Draw(page).text((100, y), text, 255, _font(font), "ls")

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.folios.lines.maps import Map, network_input
-from tools.reader.layers import LineFinder, export, train
+from tools.reader.networks import LineFinder, export, train
 from tools.reader.prepare import Prepared, prepared
 
 _SIDE, _BATCH = 192, 10

@@ -13,7 +13,7 @@ from tdcore.arrays import Floats, Pixels
 from tdcore.folios.lines.strips import LETTER, ROWS
 from tdcore.folios.reading.alphabet import ALPHABET, spell
 from tdcore.folios.reading.network import FIRST_ROW, INPUT_ROWS, LAST_ROW, SHRINK, STRIDE, Script
-from tools.reader.layers import export, line_reader, train
+from tools.reader.networks import export, line_reader, train
 from tools.reader.prepare import prepared
 from tools.reader.rendered import OTHER_SCRIPT
 

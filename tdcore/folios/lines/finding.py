@@ -8,6 +8,7 @@ from tdcore.arrays import Floats, Pixels
 from tdcore.errors import InputError
 from tdcore.folios.layout import Box, Layer, Line, Points
 from tdcore.folios.lines.courses import Course
+from tdcore.folios.lines.layers import layers
 from tdcore.folios.lines.maps import Map, PageMaps, page_maps
 from tdcore.folios.lines.ridges import Ridge, reading_order, trace
 from tdcore.folios.lines.strips import BAND, LETTER
@@ -81,15 +82,6 @@ def _in_order(found: list[tuple[Layer, Course]], pictures: float, column: bool =
     return Writing([_line(*pair) for pair in ordered], [c for _, c in ordered], pictures)
 
 
-def _layers(ridges: list[Ridge]) -> list[Layer]:
-    """Whichever layer has most of the writing is the main text."""
-    names: list[Layer] = ["main", "gloss", "heading"]
-    others = np.array([[ridge.mean(Map.GLOSS), ridge.mean(Map.HEADING)] for ridge in ridges])
-    kinds = np.c_[np.full(len(ridges), 0.5), others].argmax(axis=1)
-    most = np.bincount(kinds, [ridge.length * ridge.height for ridge in ridges]).argmax()
-    return ["main" if kind == most else names[kind] for kind in kinds]
-
-
 def find_writing(pixels: Pixels, column: Box | None = None) -> Writing:
     """The lines of a photograph. Writing on its side is followed, but may be upside down.
 
@@ -111,7 +103,7 @@ def find_writing(pixels: Pixels, column: Box | None = None) -> Writing:
     heights[np.abs(np.log(heights / usual)) < np.log(_OWN_SIZE)] = usual
     corner = np.array([left, top])
     courses = [_course(r, float(h), seen, corner) for r, h in zip(ridges, heights, strict=True)]
-    return _in_order(list(zip(_layers(ridges), courses, strict=True)), pictures, bool(column))
+    return _in_order(list(zip(layers(ridges), courses, strict=True)), pictures, bool(column))
 
 
 def find_lines(pixels: Pixels, column: Box | None = None) -> list[Line]:

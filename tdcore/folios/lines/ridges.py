@@ -1,4 +1,4 @@
-"""From the line finder's maps to lines: trace each ridge, join the pieces, and put them in order."""
+"""From the line finder's maps to lines: trace the ridges, join their pieces, and order them."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -8,7 +8,7 @@ UNKNOWN = "*"
 """Stands for any sign that is not in the alphabet. It takes up room, but is never cut."""
 
 MARKS = "\u0303\u033e\u0328\u0363\u0364\u0365\u0366\u036d\u1dd1"
-"""The abbreviation stroke, the hook, the tail of ę, raised a, e, i, o and t, and the sign for ur."""
+"""The abbreviation stroke and hook, the tail of ę, raised a, e, i, o and t, and the ur sign."""
 
 ALPHABET = "abcdefghiklmnopqrstuwxyzABCDEFGHILMNOPQRSTU⁊&ꝑꝓꝗꝙꝯꝰꝵłđħ .;¶" + UNKNOWN + MARKS
 """The network's outputs follow this order, after CTC's blank."""

@@ -13,6 +13,7 @@ from tdcore.folios.lines.courses import Course
 from tdcore.folios.lines.finding import Writing, find_writing
 from tdcore.folios.lines.page_ink import PageInk, page_ink
 from tdcore.folios.lines.strips import LETTER, Strip, take_strip, take_strips
+from tdcore.folios.reading.allographs import with_allographs
 from tdcore.folios.reading.network import Reading, Script, read_strips
 
 Reason = Literal["blank", "picture", "script"]
@@ -104,7 +105,8 @@ def read_writing(pixels: Pixels, writing: Writing) -> PageReading:
     if not 0.85 < ratio < 1.3:
         ratio = _sample(ink, sample, ratio)[1]
     strips = take_strips(ink, _with_pitch(writing.courses, ratio))
-    return PageReading(ink, writing, strips, read_strips([strip.ink for strip in strips]))
+    inks = [strip.ink for strip in strips]
+    return PageReading(ink, writing, strips, with_allographs(inks, read_strips(inks)))
 
 
 def read_photograph(pixels: Pixels) -> PageReading:

@@ -35,7 +35,7 @@ class Script(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """The n signs read on a strip, and the column of the strip at which each was seen.
+    """The n signs read on a strip, and the column of the strip at the middle of each.
 
     `chances` is each sign's probability, and `rivals` that of other signs at the same place.
     `scripts` is the line's mean probability for each `Script`.
@@ -98,7 +98,9 @@ def decode(logits: Floats, width: int) -> Reading:
     others = np.where(best > 0, 1 - chances[0] - chances.max(axis=0), 1 - chances[0])
     rivals = near @ others - (own * (best != labels[:, None])).sum(axis=1)
     scripts = softmax(logits[-len(Script) :], axis=0).mean(axis=1)
-    columns = np.maximum.accumulate(middles) * width / len(best)
+    # The network names a wide sign early, before it has reached the middle.
+    early = 0.4 * LETTER * np.maximum(np.array([sign.width for sign in signs]) - 0.7, 0)
+    columns = np.maximum.accumulate(np.minimum(middles * width / len(best) + early, width))
     return Reading(signs, columns, own.max(axis=1), rivals.clip(0), scripts)
 
 

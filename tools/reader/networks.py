@@ -1,4 +1,4 @@
-"""The two networks, and how either is trained and exported."""
+"""The networks, and how each is trained and exported."""
 
 import copy
 import math
