@@ -1,7 +1,6 @@
-"""Finding lines, finding more of a letter, and the folio viewer on a 50-megapixel page."""
+"""Finding more of a letter, and the folio viewer on a 50-megapixel page."""
 
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,14 +12,11 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.measure import data_folder, print_table, timed
 from tdcore.arrays import Floats, Pixels
 from tdcore.folios.layout import Box
-from tdcore.folios.lines.finding import find_lines
-from tdcore.folios.lines.mending import foot
 from tdcore.folios.lines.writing import rescale, to_grey
 from tdcore.project.collecting import add_pages
 from tdcore.project.file import Project
 from tests.support.serving import SCREEN, launch_browser, serve, settle
 from tests.support.spotting import (
-    Transcribed,
     Truth,
     cut_truth,
     read_pages,
@@ -32,34 +28,6 @@ from tests.support.spotting import (
 COMMONEST = 6
 ENOUGH = 30
 """A letter is searched for only on a page that has so many of it."""
-
-
-def covers(found: Floats, true: Floats, pitch: float) -> bool:
-    """Whether a found baseline runs along 85% of a true one, within a third of the pitch."""
-    x = np.linspace(true[0, 0], true[-1, 0], 30)
-    along = (x > found[0, 0] - pitch / 2) & (x < found[-1, 0] + pitch / 2)
-    close = np.abs(np.interp(x, *found.T) - np.interp(x, *true.T)) < pitch / 3
-    return bool((along & close).mean() > 0.85)
-
-
-def line_row(pages: Sequence[Transcribed], angle: float) -> list[object]:
-    """How the lines found compare with the ALTO lines, on pages turned by an angle."""
-    recalled: list[bool] = []
-    real: list[bool] = []
-    seconds = 0.0
-    for pixels, lines in pages:
-        turn = cv2.getRotationMatrix2D((pixels.shape[1] / 2, len(pixels) / 2), angle, 1)
-        turned = np.asarray(cv2.warpAffine(pixels, turn, pixels.shape[1::-1]), np.uint8)
-        true = [np.array(foot(line)) @ turn[:, :2].T + turn[:, 2] for line in lines]
-        pitch = float(np.median(np.abs(np.diff([points[:, 1].mean() for points in true]))))
-        start = time.perf_counter()
-        found = [np.array(line.baseline) for line in find_lines(turned)]
-        seconds += time.perf_counter() - start
-        hits = np.array([[covers(one, other, pitch) for one in found] for other in true])
-        recalled += [any(row) for row in hits]
-        real += [any(column) for column in hits.T]
-    shares = (f"{sum(each)} of {len(each)}" for each in (recalled, real))
-    return [f"{angle}°", *shares, seconds / len(pages)]
 
 
 def correlation_peaks(pixels: Pixels, examples: Sequence[Box]) -> Floats:
@@ -75,8 +43,8 @@ def correlation_peaks(pixels: Pixels, examples: Sequence[Box]) -> Floats:
         if step >= len(centres):
             peaks.append(np.unravel_index(scores.argmax(), scores.shape)[::-1] + half)
         x, y = (peaks[-1] if peaks else centres[step]) - half
-        reach = np.array([x - 0.7 * width, x + 0.7 * width, y - 0.7 * height, y + 0.7 * height])
-        left, far, top, bottom = reach.clip(0).astype(int)
+        around = np.array([x - 0.7 * width, x + 0.7 * width, y - 0.7 * height, y + 0.7 * height])
+        left, far, top, bottom = around.clip(0).astype(int)
         scores[top : bottom + 1, left : far + 1] = -1
     return np.array(peaks) / scale
 
@@ -146,31 +114,26 @@ def viewer_rows(pixels: Pixels) -> Iterator[list[object]]:
                 times.setdefault("Box, until it is saved", []).append(saved)
         assert len(project.letters()) == 5
     for name, each in times.items():
-        yield [name, 300, round(float(np.median(each)))]
+        yield [name, round(float(np.median(each)))]
 
 
 def main() -> None:
-    """Print the three tables."""
+    """Print the two tables."""
     latin = list(read_pages(data_folder() / "latin-pages"))
-    print_table(
-        ["Turned by", "ALTO lines found", "Found lines that are in the ALTO", "Seconds a page"],
-        (line_row([page for _, page in latin], angle) for angle in (0, 7)),
-        "Finding lines on the Latin pages",
-    )
     last = list(dict(latin).values())
     sets = {
         "Kant": [cut_truth(page) for _, page in read_pages(data_folder() / "kant")],
         "Simulated": [simulated_truth(number) for number in (3, 15, 27, 39)],
         "Latin, against harvested boxes": [cut_truth(page) for page in last],
     }
-    header = ["Pages", "Letters", "Right of 20 (target 18)", "Searches with 18", "Right by OpenCV"]
+    header = ["Pages", "Letters", "Right of 20", "Searches with 18", "Right by OpenCV"]
     print_table(
-        [*header, "Seconds a page (target 2)", "Time / OpenCV's"],
+        [*header, "Seconds a page", "Time / OpenCV's"],
         (row for name, pages in sets.items() for row in spotting_rows(name, pages)),
         "Find more, from three examples",
     )
     print_table(
-        ["Gesture", "Target, ms", "Measured, ms"],
+        ["Gesture", "Milliseconds"],
         viewer_rows(dict(latin)["Egerton821"][0]),
         "The viewer on a 50-megapixel page",
     )

@@ -12,6 +12,7 @@ from pathlib import Path
 import torch
 
 from tdcore.paths import assets_folder
+from tools.reader.count_trigrams import count_trigrams
 from tools.reader.prepare import prepare
 from tools.reader.rendered import render
 from tools.reader.train_allographs import examples, train_allographs
@@ -30,6 +31,7 @@ def main() -> None:
     torch.set_flush_denormal(True)
     prepare(arguments.repositories, cache)
     render(cache)
+    count_trigrams(cache, weights / "trigrams.npy")
     train_finder(cache, weights / "finder.onnx")
     train_reader(cache, weights / "reader.onnx")
     train_allographs(*examples(cache), weights / "allographs.onnx")

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tdcore.arrays import Bools, Floats
+from tdcore.arrays import Floats
 from tdcore.folios.layout import Layer
 from tdcore.folios.lines.maps import Map
 from tdcore.folios.lines.ridges import Ridge
 
-_LONG = 0.6  # of the usual length
-_SMALL, _LARGE = 0.8, 1.35  # of the usual height
+_SHORT, _LONG = 0.35, 0.6  # of the usual length
+_TINY, _SMALL, _LARGE = 0.68, 0.8, 1.35  # of the usual height
 _BETWEEN = 0.68  # of the usual distance from one line to the next
 _FEWEST_IN_COLUMN = 5
 _LOOKS_SO = 0.35
@@ -26,29 +26,33 @@ def _distances(ridges: list[Ridge]) -> Floats:
     return np.asarray(np.abs(rows - y[:, None]))
 
 
-def _glosses(ridges: list[Ridge], lengths: Floats, sizes: Floats) -> Bools:
-    """Lines between two others, small ones, and those that stand beside the columns."""
-    distances = _distances(ridges)
-    full = (lengths > _LONG * _usual(lengths, lengths)) & (sizes > _SMALL)
-    if not full.any():
-        return np.zeros(len(ridges), bool)
-    pitch = np.median(distances[full][:, full].min(axis=1))
-    longer = np.where(full & (lengths > 1.2 * lengths[:, None]), distances, np.inf)
-    between = (longer.min(axis=1) < _BETWEEN * pitch) & np.isfinite(pitch)
-    outside = ~full & np.isinf(longer).all(axis=1)
-    few = np.isfinite(distances).sum(axis=1) < _FEWEST_IN_COLUMN
-    looks = np.array([ridge.mean(Map.GLOSS) for ridge in ridges])
-    marginal = outside & (few | (looks > _LOOKS_SO / 2))
-    return np.asarray(between | marginal | ((sizes < 0.9) & (looks > _LOOKS_SO)) | (sizes < _SMALL))
-
-
 def layers(ridges: list[Ridge]) -> list[Layer]:
-    """Each line's layer. The usual size is that of the lines that cover most of the page."""
+    """Each line's layer. Sizes are relative to those of the lines that cover most of the page.
+
+    A gloss lies between two full lines, or beside the columns, or is small. A heading is large,
+    or stands alone above the text.
+    """
     lengths, heights = np.array([(ridge.length, ridge.height) for ridge in ridges]).T
+    rows = np.array([np.median(ridge.y) for ridge in ridges])
+    like_gloss, like_heading = np.array(
+        [(ridge.mean(Map.GLOSS), ridge.mean(Map.HEADING)) for ridge in ridges]
+    ).T
     sizes = heights / _usual(heights, lengths * heights**2)
-    looks = np.array([ridge.mean(Map.HEADING) for ridge in ridges])
-    headings = (sizes > _LARGE) | (looks > max(_LOOKS_SO, 2 * _usual(looks, lengths)))
+    lengths /= _usual(lengths, lengths * (sizes > _SMALL))
+    full = (lengths > _LONG) & (sizes > _TINY)
+    distances = _distances(ridges)
+    pitch = np.median(distances[full][:, full].min(axis=1))
+    nearest = np.where(full & (lengths > 1.2 * lengths[:, None]), distances, np.inf).min(axis=1)
+
+    between = (nearest < _BETWEEN * pitch) & np.isfinite(pitch)
+    few = np.isfinite(distances).sum(axis=1) < _FEWEST_IN_COLUMN
+    beside = ~full & np.isinf(nearest) & (few | (lengths < _SHORT) | (like_gloss > _LOOKS_SO / 2))
+    small = (
+        ((sizes < _SMALL) & ~full) | (sizes < _TINY) | ((sizes < 0.9) & (like_gloss > _LOOKS_SO))
+    )
+    above = ~full & (rows < rows[full].min() - 1.6 * pitch)
+    headings = (sizes > _LARGE) | (like_heading > max(_LOOKS_SO, 2 * _usual(like_heading, lengths)))
     return [
-        "heading" if heading else "gloss" if gloss else "main"
-        for heading, gloss in zip(headings, _glosses(ridges, lengths, sizes), strict=True)
+        "gloss" if gloss else "heading" if heading else "main"
+        for gloss, heading in zip(between | beside | small, headings | above, strict=True)
     ]

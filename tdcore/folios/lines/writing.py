@@ -1,35 +1,15 @@
 """The writing on a photograph: where its ink is, how it is skewed, how far apart its lines are."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
-from scipy import fft, ndimage, signal
+from scipy import fft, ndimage
 
 from tdcore.arrays import Floats, Pixels
+from tdcore.folios.lines.page_ink import darkness
 from tdcore.imaging import polarity
-
-PITCH = 28
-"""Pixels from one line to the next in a `Writing`."""
 
 _SURVEY_SIDE = 1000
 _MAX_SKEW = 20.0
-_MAX_SIDE = 6000
-
-
-@dataclass(frozen=True, eq=False)
-class Writing:
-    """A page's ink (ink = 1), turned level and scaled to `PITCH` pixels a line.
-
-    `to_page` is the (2, 3) affine map from its (x, y) to the photograph's.
-    """
-
-    ink: Floats
-    to_page: Floats
-
-    def on_page(self, points: Floats) -> Floats:
-        """Where (n, 2) points of `ink` lie on the photograph."""
-        return np.asarray(points @ self.to_page[:, :2].T + self.to_page[:, 2])
 
 
 def to_grey(pixels: Pixels) -> Pixels:
@@ -52,15 +32,16 @@ def _bar(width: float, height: float) -> Pixels:
     return np.ones((int(height) | 1, int(width) | 1), np.uint8)
 
 
-def ink_map(grey: Pixels, reach: float) -> Floats:
-    """How much darker each pixel is than the ground within `reach` pixels, from 0 to about 1.
+def ink_map(grey: Pixels, widest: float) -> Floats:
+    """The ink of a whole page, from 0 to about 1 however pale it is.
 
-    Anything dark that is wider than `reach`, such as a border or a shadow, counts as ground.
+    Anything dark that is wider than `widest` pixels, such as a border, counts as ground.
     """
-    ground = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _bar(reach, reach)).astype(np.float32)
-    paper = max(float(np.percentile(ground[::4, ::4], 90)), 1.0)
-    dark = (ground - grey) / np.maximum(ground, np.float32(0.7 * paper))
-    dark[cv2.dilate((ground < 0.35 * paper).astype(np.uint8), _bar(reach, reach)) > 0] = 0
+    dark = darkness(grey, widest / 1.8)
+    # On a black mount the faintest grain would take away much of the light.
+    lightest = cv2.dilate(grey, _bar(widest / 2, widest / 2))
+    mount = lightest < 0.35 * np.percentile(lightest[::4, ::4], 90)
+    dark[cv2.dilate(mount.astype(np.uint8), _bar(1.5 * widest, 1.5 * widest)) > 0] = 0
     levels = (dark[::2, ::2] * 255).clip(0, 255).astype(np.uint8)
     threshold, _ = cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)
     inked = levels[levels > threshold]
@@ -118,7 +99,7 @@ def _pitch(minims: Floats) -> float:
     strips = cv2.resize(minims, (max(1, width // 80), height), interpolation=cv2.INTER_AREA).T
     power = (np.abs(fft.rfft(strips, 2 * height, axis=1)) ** 2).sum(axis=0)
     echo = ndimage.gaussian_filter1d(fft.irfft(power)[:height], 1)
-    lags, _ = signal.find_peaks(echo)
+    lags = 1 + np.flatnonzero((echo[1:-1] > echo[:-2]) & (echo[1:-1] >= echo[2:]))
     rises = echo[lags] - np.minimum.accumulate(echo)[lags]
     if len(lags) and rises.max() > 0.04 * echo[0]:
         # Each line also echoes the next but one, so the first strong peak is the pitch.
@@ -134,14 +115,3 @@ def survey(grey: Pixels) -> tuple[float, float]:
     minims = minim_map(_without_rules(ink_map(rescale(grey, scale), 25), 120))
     angle = _skew(minims)
     return angle, _pitch(_level(minims, angle)[0]) / scale
-
-
-def level_writing(pixels: Pixels) -> Writing:
-    """Find the ink on a photograph, and level it."""
-    grey = to_grey(pixels)
-    angle, pitch = survey(grey)
-    small = rescale(grey, min(PITCH / pitch, _MAX_SIDE / max(grey.shape)))
-    ink, back = _level(ink_map(small, 0.6 * PITCH), angle)
-    stretch = np.array(grey.shape[::-1]) / small.shape[::-1]
-    back[:, 2] += 0.5
-    return Writing(_without_rules(ink, 1.8 * PITCH), back * stretch[:, None])

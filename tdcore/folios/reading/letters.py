@@ -1,20 +1,22 @@
 """Cut the letters that were read, and judge how likely each is to be right."""
 
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 from scipy.special import expit, logit
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.folios.cutting.page import cut_strips
-from tdcore.folios.layout import Cut, Line
+from tdcore.folios.layout import DOUBTFUL_BELOW, Cut, Line
+from tdcore.folios.lines.strips import ROWS, Strip
 from tdcore.folios.reading.lines import PageReading, read_photograph
-from tdcore.folios.reading.network import Script
+from tdcore.folios.reading.network import Reading, Script
 
 # A logistic regression on the columns of `evidence`: see `tools.reader.fit_acceptance`.
-_WEIGHTS = np.array([0.4, 0.0, 0.3, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0])
-_BIAS = 0.0
-_SURE = 0.7
+_WEIGHTS = np.array([0.72, 0.01, -0.25, -3.02, -0.62, 0.2, 0.05, -0.16, 0.58, -1.96, -0.11, -1.12])
+_BIAS = 3.70
+_SURE = 0.8
 
 
 def _odds(chances: Floats) -> Floats:
@@ -27,34 +29,41 @@ def cut_reading(pixels: Pixels, page: PageReading) -> list[Cut]:
     return cut_strips(pixels, page.ink, page.lines, page.strips, edges)
 
 
-def evidence(page: PageReading, cuts: list[Cut]) -> Floats:
-    """What the reader and the alignment say of each cut: a row for each."""
-    rows = []
-    whole = np.concatenate([reading.chances for reading in page.readings]).mean()
-    for reading, strip in zip(page.readings, page.strips, strict=True):
-        chances = np.pad(reading.chances, 1, constant_values=1)
-        columns = np.broadcast_arrays(
-            _odds(reading.chances),
-            _odds(reading.rivals),
-            np.minimum(chances[:-2], chances[2:]),
-            chances.mean(),
-            whole,
-            reading.scripts[Script.LATIN],
-            [sign.base.islower() for sign in reading.signs],
-            *strip.to_page(reading.columns, np.full(len(reading.signs), len(strip.ink) / 2)),
-            *strip.course.direction,
-            strip.course.pitch,
-        )
-        rows.append(np.column_stack(columns)[np.array([s.is_letter for s in reading.signs], bool)])
-    table = np.array([rows[cut.line - 1][cut.position - 1] for cut in cuts])
-    seen, direction, pitch = table[:, -5:-3], table[:, -3:-1], table[:, -1]
+def _read_evidence(reading: Reading) -> Floats:
+    """A row for each sign: its probability, its rivals', its neighbours', its line's, its kind."""
+    chances = np.pad(reading.chances, 1, constant_values=1)
+    bases = np.array([sign.base for sign in reading.signs], str)
+    columns = np.broadcast_arrays(
+        _odds(reading.chances),
+        _odds(reading.rivals),
+        np.minimum(chances[:-2], chances[2:]),
+        chances.mean(),
+        np.strings.islower(bases),
+        *(np.isin(bases, list(group)) for group in ("i", "mnu", "ct")),
+    )
+    return np.column_stack(columns)
+
+
+def _strayed(cuts: list[Cut], columns: Floats, strip: Strip) -> Floats:
+    """How far the middle of each cut is from the column where it was read, in letters."""
     boxes = np.array([cut.box for cut in cuts])
-    offset = ((boxes[:, :2] + boxes[:, 2:] / 2 - seen) * direction).sum(axis=1) / pitch
-    _, letters = np.unique([cut.letter for cut in cuts], return_inverse=True)
-    usual = np.array([np.median(offset[letters == each]) for each in range(letters.max() + 1)])
-    aligned = np.array([cut.confidence for cut in cuts])
-    strayed = np.minimum(np.abs(offset - usual[letters]), 1)
-    return np.column_stack([table[:, :-5], _odds(aligned), aligned, strayed, strayed**2])
+    read = np.column_stack(strip.to_page(columns, np.full_like(columns, ROWS / 2)))
+    along = (boxes[:, :2] + boxes[:, 2:] / 2 - read) @ strip.course.direction
+    return np.asarray(np.minimum(np.abs(along) / strip.course.pitch, 1))
+
+
+def evidence(page: PageReading, cuts: list[Cut]) -> Floats:
+    """What the reader and the alignment say of each cut, in reading order: a row for each."""
+    rows = []
+    for number, group in groupby(cuts, lambda cut: cut.line):
+        own, reading = list(group), page.readings[number - 1]
+        letters = np.flatnonzero([sign.is_letter for sign in reading.signs])
+        signs = letters[[cut.position - 1 for cut in own]]
+        aligned = np.array([cut.confidence for cut in own])
+        strayed = _strayed(own, reading.columns[signs], page.strips[number - 1])
+        read = _read_evidence(reading)[signs]
+        rows.append(np.column_stack([read, _odds(aligned), aligned, strayed, strayed**2]))
+    return np.vstack(rows)
 
 
 def read_page(pixels: Pixels) -> tuple[list[Line], list[Cut]]:
@@ -68,6 +77,9 @@ def read_page(pixels: Pixels) -> tuple[list[Line], list[Cut]]:
     if not cuts:
         return page.lines, []
     # The odds are shifted so that a letter that is just sure has a confidence of one half.
-    confidence = expit(evidence(page, cuts) @ _WEIGHTS + _BIAS - logit(_SURE)).round(3).tolist()
+    chances = expit(evidence(page, cuts) @ _WEIGHTS + _BIAS - logit(_SURE))
+    # A line in another script may stand on a Latin page.
+    latin = np.array([page.readings[cut.line - 1].scripts[Script.LATIN] for cut in cuts])
+    confidence = np.where(latin < DOUBTFUL_BELOW, latin * chances, chances).round(3).tolist()
     judged = [replace(cut, confidence=own) for cut, own in zip(cuts, confidence, strict=True)]
     return page.lines, judged

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from tdcore.arrays import Floats, Pixels
+from tdcore.arrays import Pixels
 from tdcore.errors import InputError
 from tdcore.folios.layout import Line
 from tdcore.folios.lines.courses import Course
@@ -14,6 +14,7 @@ from tdcore.folios.lines.finding import Writing, find_writing
 from tdcore.folios.lines.page_ink import PageInk, page_ink
 from tdcore.folios.lines.strips import LETTER, Strip, take_strip, take_strips
 from tdcore.folios.reading.allographs import with_allographs
+from tdcore.folios.reading.language import surprisal
 from tdcore.folios.reading.network import Reading, Script, read_strips
 
 Reason = Literal["blank", "picture", "script"]
@@ -30,9 +31,12 @@ _ADVICE: dict[Reason, str] = {
     ),
 }
 _SAMPLE_LINES, _SAMPLE_LETTERS = 6, 40
+_USUAL_RATIO = 1.05  # of an average letter's width to the small letters' height
 _FEWEST_LETTERS = 8
 _LEAST_PICTURE = 0.03
-_LEAST_LATIN = 0.7
+# Both limits lie midway between Latin pages and simulated pages in other scripts.
+_LEAST_LATIN = 0.62
+_MOST_STRANGENESS = 1.32
 
 
 class UnreadablePageError(InputError):
@@ -62,22 +66,33 @@ class PageReading:
         return [replace(line, text=read.text, labelled_by="model") for line, read in pairs]
 
     @property
-    def scripts(self) -> Floats:
-        """The page's mean probability for each `Script`."""
-        return _scripts(self.readings, self.strips)
+    def latin(self) -> float:
+        """How much the strokes look like Latin script, from 0 to 1."""
+        return _latin(self.readings, self.strips)
+
+    @property
+    def clarity(self) -> float:
+        """The mean probability of the signs that were read."""
+        chances = np.concatenate([reading.chances for reading in self.readings])
+        return float(chances.sum() / max(len(chances), 1))
+
+    @property
+    def strangeness(self) -> float:
+        """How unlike words the reading is. A clear one may be stranger, as German or Czech is."""
+        return surprisal(" ".join(reading.text for reading in self.readings)) - 2 * self.clarity
 
 
-def _scripts(readings: Sequence[Reading], strips: Sequence[Strip]) -> Floats:
+def _latin(readings: Sequence[Reading], strips: Sequence[Strip]) -> float:
     widths = [strip.ink.shape[1] for strip in strips]
-    return np.asarray(np.average([each.scripts for each in readings], axis=0, weights=widths))
+    return float(np.average([each.scripts[Script.LATIN] for each in readings], weights=widths))
 
 
 def _with_pitch(courses: Sequence[Course], ratio: float) -> list[Course]:
     return [replace(course, pitch=ratio * course.height) for course in courses]
 
 
-def _sample(ink: PageInk, courses: Sequence[Course], ratio: float) -> tuple[Floats, float]:
-    """How some lines look when letters are taken to be `ratio` heights wide, and a better ratio."""
+def _sample(ink: PageInk, courses: Sequence[Course], ratio: float) -> tuple[float, float]:
+    """How Latin some lines look if letters are `ratio` heights wide, and a better ratio."""
     short = [
         replace(course, length=min(course.length, _SAMPLE_LETTERS * course.pitch))
         for course in _with_pitch(courses, ratio)
@@ -86,7 +101,7 @@ def _sample(ink: PageInk, courses: Sequence[Course], ratio: float) -> tuple[Floa
     readings = read_strips([strip.ink for strip in strips])
     room = sum(np.ptp(each.edges) for each in readings) / LETTER
     units = sum(sign.width for each in readings for sign in each.signs)
-    return _scripts(readings, strips), float(np.clip(ratio * (room + 1) / (units + 1), 0.5, 2.2))
+    return _latin(readings, strips), float(np.clip(ratio * (room + 1) / (units + 1), 0.5, 2.2))
 
 
 def read_writing(pixels: Pixels, writing: Writing) -> PageReading:
@@ -96,11 +111,11 @@ def read_writing(pixels: Pixels, writing: Writing) -> PageReading:
     longer = sorted(writing.courses, key=lambda course: -course.length)
     longer = longer[: max(_SAMPLE_LINES, len(longer) // 2)]
     sample = longer[:: -(-len(longer) // _SAMPLE_LINES)]
-    scripts, ratio = _sample(ink, sample, 1.05)
-    if scripts[Script.LATIN] < _LEAST_LATIN:
+    latin, ratio = _sample(ink, sample, _USUAL_RATIO)
+    if latin < 0.9:
         turned = [course.reversed() for course in sample]
-        turned_scripts, turned_ratio = _sample(ink, turned, 1.05)
-        if turned_scripts[Script.LATIN] > max(scripts[Script.LATIN], _LEAST_LATIN):
+        turned_latin, turned_ratio = _sample(ink, turned, _USUAL_RATIO)
+        if turned_latin > max(latin, _LEAST_LATIN):
             writing, sample, ratio = writing.turned_over(), turned, turned_ratio
     if not 0.85 < ratio < 1.3:
         ratio = _sample(ink, sample, ratio)[1]
@@ -115,7 +130,7 @@ def read_photograph(pixels: Pixels) -> PageReading:
     if sum(course.length / course.height for course in writing.courses) < _FEWEST_LETTERS:
         raise UnreadablePageError("picture" if writing.pictures > _LEAST_PICTURE else "blank")
     page = read_writing(pixels, writing)
-    if page.scripts[Script.LATIN] < _LEAST_LATIN:
+    if page.latin < _LEAST_LATIN or page.strangeness > _MOST_STRANGENESS:
         raise UnreadablePageError("script", writing.lines)
     return page
 

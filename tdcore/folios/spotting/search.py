@@ -2,7 +2,8 @@
 
 Every window of a page is described by its stroke directions, whitened so that what all writing
 has in common counts for little. A linear filter picks a shortlist, and that is ranked by tangent
-distance from the examples, with a penalty for being like a place that the user has refused.
+distance from the examples, with a penalty for being like a place that the user has refused,
+and for being read as another letter than the examples.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,7 @@ from tdcore.arrays import Floats, Ints, Pixels
 from tdcore.errors import InputError
 from tdcore.folios.layout import Box
 from tdcore.folios.lines.writing import ink_map, rescale, survey, to_grey
+from tdcore.folios.spotting.readings import ReadLetters, agreed_letter
 from tdcore.folios.spotting.windows import LETTER_SIZE, Window, stroke_field
 from tdcore.imaging.strokes import unit_rows
 from tdcore.models.geometry.subspace import squared_distances, squared_lengths
@@ -31,9 +33,10 @@ _EXAMPLE_PAGES = 6
 _BACKGROUND = 10_000  # windows that show what writing in general is like
 _MAX_INK_PIXELS = 12_000_000
 _SHRINKAGE = 0.4
-_TANGENT_REACH, _EXAMPLE_REACH = 3.0, 2.0  # how freely the model moves along each kind of tangent
+_TANGENT_FREEDOM, _EXAMPLE_FREEDOM = 3.0, 2.0  # how cheaply the model moves along each kind
 _BORROWED = (5, 10)  # best matches that join the examples, at half weight, in each round
 _REFUSAL_WEIGHT = 0.4
+_MISREAD = 0.3  # added to the distance of a place that is not read as the examples are
 
 
 class Place(NamedTuple):
@@ -61,6 +64,16 @@ class _Pages:
         self.scale = LETTER_SIZE / (self.size.max() ** 0.5 * self.size.prod() ** 0.25)
         self.ink = lru_cache(_EXAMPLE_PAGES)(self._ink)
         self.field = lru_cache(1)(lambda page: stroke_field(self.ink(page)[0]))
+        self._letters = lru_cache(_EXAMPLE_PAGES)(lambda page: ReadLetters.of(self._read(page)))
+        self._letter = agreed_letter(
+            [self._letters(page).at(np.array([box]))[0] for page, box in sorted(examples)]
+        )
+
+    def penalties(self, page: str, boxes: Floats) -> Floats:
+        """What is held against each box on a page, if the reader knows the examples' letter."""
+        if not self._letter:
+            return np.zeros(len(boxes))
+        return _MISREAD * np.array([read != self._letter for read in self._letters(page).at(boxes)])
 
     def enlargement(self, page: str) -> float:
         """How much larger a page's writing is than the first example's, to judge by its lines."""
@@ -110,7 +123,7 @@ def tangent_distances(X: Floats, members: Floats, weights: Floats, tangents: Flo
     shares = (weights / weights.sum()).astype(X.dtype)
     centroid = shares @ members
     spread = (members - centroid) * np.sqrt(shares)[:, None]
-    directions = np.vstack([_TANGENT_REACH * tangents, _EXAMPLE_REACH * spread])
+    directions = np.vstack([_TANGENT_FREEDOM * tangents, _EXAMPLE_FREEDOM * spread])
     residuals = X - centroid
     along = residuals @ directions.T
     moves = np.linalg.solve(directions @ directions.T + np.eye(len(directions)), along.T).T
@@ -235,17 +248,19 @@ def find_more(
     model = _Model.learn(pages, _latest(examples), _latest(refused))
     avoided = [*examples, *refused, *taken]
     found, features = np.empty((0, 5)), np.empty((0, len(model.mean)), np.float32)
+    penalties = np.empty(0)
     for number, title in enumerate(titles):
         progress(0.9 * number / len(titles), title)
         boxes, more = _search(pages, model, title, avoided)
         found = np.vstack([found, np.c_[np.full(len(boxes), number), boxes]])
         features = np.vstack([features, more])
-        kept = np.argsort(model.distances(features))[: 2 * _SHORTLIST]
-        found, features = found[kept], features[kept]
+        penalties = np.r_[penalties, pages.penalties(title, boxes)]
+        kept = np.argsort(model.distances(features) + penalties)[: 2 * _SHORTLIST]
+        found, features, penalties = found[kept], features[kept], penalties[kept]
 
-    distances = model.distances(features)
+    distances = model.distances(features) + penalties
     for borrowed in _BORROWED:
-        distances = model.distances(features, _best_apart(distances, found, borrowed))
+        distances = model.distances(features, _best_apart(distances, found, borrowed)) + penalties
     best = found[_best_apart(distances, found, count)]
     proposals: dict[int, tuple[Place, Pixels]] = {}
     for rank in np.argsort(best[:, 0]):

@@ -6,6 +6,7 @@ from tdcore.errors import InputError
 from tdcore.folios.layout import Box, Line, rectangle
 from tdcore.folios.lines.finding import find_lines, line_along
 from tdcore.folios.lines.mending import draw_line, foot, mark_column
+from tests.support.other_scripts import drawing
 
 WORDS = "anima mea ne quoniam in furore tuo arguas domine miserere sum sana ossa"
 PITCH = 44
@@ -100,3 +101,20 @@ def test_a_drawn_line_takes_its_place_in_the_order(missing):
 
 def test_a_line_without_a_baseline_has_a_foot():
     assert foot(Line(polygon=rectangle(10, 20, 100, 40))) == ((10, 50), (110, 50))
+
+
+def test_glosses_between_the_lines_and_in_the_margin_come_last():
+    page, font = np.full((1100, 1300), 215, np.uint8), cv2.FONT_HERSHEY_COMPLEX
+    for row in range(10):
+        cv2.putText(
+            page, WORDS[row : row + 40], (100, 150 + 90 * row), font, 1.1, 50, 2, cv2.LINE_AA
+        )
+    for place in ((300, 370), (1040, 600)):
+        cv2.putText(page, "id est anima mea", place, font, 0.7, 50, 2, cv2.LINE_AA)
+    assert [line.layer for line in find_lines(page)] == ["main"] * 10 + ["gloss"] * 2
+
+
+def test_no_line_is_found_in_a_picture():
+    page, ends = write()
+    picture = cv2.cvtColor(drawing()[100:800], cv2.COLOR_RGB2GRAY)
+    assert_on(find_lines(np.vstack([page, picture])), ends)

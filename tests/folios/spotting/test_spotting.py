@@ -84,3 +84,10 @@ def test_odd_boxes_and_blank_pages_give_proposals_inside_their_pages(truth):
             assert pages[place.page][y : y + height, x : x + width].shape[:2] == (height, width)
     with pytest.raises(InputError, match="two or three examples"):
         find_more(pages.get, ["text"], [])
+
+
+def test_an_i_is_told_from_the_minims_of_m_n_and_u(data_folder):
+    _, page = next(read_pages(data_folder / "codex"))
+    pixels, letters = cut_truth(page)
+    boxes = boxes_of(letters, "i")
+    assert right(search(pixels, boxes[20:23]), np.array(boxes)).sum() >= 17
