@@ -150,7 +150,7 @@ def build_library(root: Path, cache: Path) -> Library:
     kept = _distinct(measured, [corpus for _, corpus in usable])
     books = [(*usable[place], measured[place]) for place in kept]
     figures = [_figures(shapes, corpus) for _, corpus, shapes in books]
-    centroids, counts, tangents = (np.array([one[n] for one in figures]) for n in range(3))
+    centroids, counts, tangents, scatters = map(np.array, list(zip(*figures, strict=True))[:4])
     pages = [
         page for book, own in zip(books, centroids, strict=True) for page in _pages(*book, own)
     ]
@@ -165,7 +165,7 @@ def build_library(root: Path, cache: Path) -> Library:
         centroids,
         counts,
         tangents,
-        (sum(one[3] for one in figures) / counts.sum(axis=0)[:, None, None]).astype(np.float32),
+        (scatters.sum(axis=0) / counts.sum(axis=0)[:, None, None]).astype(np.float32),
         fit_nuisances(space, [cache_path(book, cache) for book, *_ in books]),
         np.round(PICTURE_LEVELS * pictures).astype(np.uint8),
         np.vstack([np.insert(boxes, 0, place, axis=1) for place, (_, boxes) in enumerate(pages)]),

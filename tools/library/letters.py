@@ -49,13 +49,9 @@ def _cut(book: Book, saved: Path) -> None:
         np.savez(saved)
         return
     table, images = pd.concat(p.table for p in pages), np.concatenate([p.images for p in pages])
-    np.savez(
-        saved,
-        images=np.round(255 * images).astype(np.uint8),
-        **altered_sample(pages[0]),
-        box=table[_BOX].to_numpy(int),
-        **{name: np.array(table[name].tolist()) for name in _KEPT},
-    )
+    arrays = {name: np.array(table[name].tolist()) for name in _KEPT} | altered_sample(pages[0])
+    arrays |= {"images": np.round(255 * images).astype(np.uint8), "box": table[_BOX].to_numpy(int)}
+    np.savez(saved, allow_pickle=False, **arrays)
 
 
 def book_letters(root: Path, cache: Path) -> Iterator[tuple[Book, Corpus]]:

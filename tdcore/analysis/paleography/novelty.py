@@ -1,6 +1,6 @@
 """Whether a query's letters are of a kind that the reference knows at all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -87,7 +87,7 @@ class Novelty:
     @classmethod
     def of(cls, library: Library) -> "Novelty":
         """The model that was fitted to a library's crops when it was made."""
-        return cls(**library.novelty | {"limit": float(library.novelty["limit"])})
+        return replace(cls(**library.novelty), limit=float(library.novelty["limit"]))
 
     def strangeness(self, query: Shapes, model_labelled: bool = False) -> float:
         """By how many standard errors a query lies further out than a held-out document does.

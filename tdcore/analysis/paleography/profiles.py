@@ -72,8 +72,8 @@ class ProfileSpace:
         drawn = rng.binomial(counts, np.minimum(size / counts.sum(axis=1, keepdims=True), 1))
         spread = np.sqrt(1 / np.maximum(drawn, 1) - 1 / np.maximum(counts, 1), dtype=np.float32)
         noise = rng.standard_normal((len(self.means), len(counts), DIMENSIONS), np.float32)
-        noise = (noise @ self.scatter).swapaxes(0, 1) * spread[..., None]
-        return unit_rows(self.weighted(self.departures(centroids) + noise, drawn))
+        moves = (noise @ self.scatter).swapaxes(0, 1) * spread[..., None]
+        return unit_rows(self.weighted(self.departures(centroids) + moves, drawn))
 
     def weighted(self, departures: Floats, counts: Ints) -> Floats:
         """Profiles before they are scaled to unit length."""

@@ -84,8 +84,8 @@ class Reference:
         """
         names = merged_names(corpus)
         absent = ["", *np.unique(names[np.isin(document_names(corpus), list(withheld))])]
-        rows = np.flatnonzero(usable & (corpus.labels != "") & ~np.isin(names, absent))
-        rows = canonical_rows(corpus, rows)
+        kept = usable & (corpus.labels != "") & ~np.isin(names, absent)
+        rows = canonical_rows(corpus, np.flatnonzero(kept))
         documents, owners = _in_order_seen((names if units is None else units)[rows])
         if len(documents) > MAX_CLASSES:
             raise InputError(

@@ -105,7 +105,7 @@ class Library:
         novelty = {name.removeprefix(_NOVELTY): stored.pop(name) for name in names}
         stored |= {name: pd.DataFrame(json.loads(stored[name].item())) for name in _TABLES}
         stored |= {name: stored[name].astype(np.float32) for name in ("centroids", "tangents")}
-        return cls(**stored | {"name": stored["name"].item(), "novelty": novelty})
+        return cls(stored.pop("name").item(), novelty=novelty, **stored)
 
 
 def library_path(name: str) -> Path:
