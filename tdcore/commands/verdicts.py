@@ -53,8 +53,6 @@ def run(
     line: Callable[[dict[str, Any]], dict[str, Any]],
 ) -> None:
     """Open both corpora, `judge` the query's documents, and print each answer's `line`."""
-    import pandas as pd
-
     from tdcore.analysis.paleography.queries import only_documents
     from tdcore.analysis.paleography.trust import trust_in
 
@@ -72,8 +70,22 @@ def run(
             summary = summary or trust_in(answer).summary
             if args.report:
                 answers.append(answer)
-    records.sort(key=lambda record: record["document"])
-    if args.json:
+    print_records(records, args.json, line, summary)
+    if args.report:
+        _write_report(args.report, answers, reference, leave_out)
+
+
+def print_records(
+    records: list[dict[str, Any]],
+    as_json: bool,
+    line: Callable[[dict[str, Any]], dict[str, Any]],
+    summary: str,
+) -> None:
+    """Print the answers as JSON, or as a table with their notes on standard error."""
+    import pandas as pd
+
+    records = sorted(records, key=lambda record: record["document"])
+    if as_json:
         print_json(records)
     else:
         print_table(pd.DataFrame(map(line, records), dtype=object))
@@ -81,8 +93,6 @@ def run(
             for words in filter(None, (record["advice"], *record["notes"])):
                 warn(f"{record['document']}: {words}")
         warn(summary)
-    if args.report:
-        _write_report(args.report, answers, reference, leave_out)
 
 
 def _open_corpora(args: argparse.Namespace, progress: Progress) -> tuple[Corpus, Corpus]:
@@ -104,7 +114,7 @@ def _open_corpora(args: argparse.Namespace, progress: Progress) -> tuple[Corpus,
 
 
 def _write_report(path: Path, answers: Sequence[Any], reference: Corpus, left: list[str]) -> None:
-    from tdcore.analysis.paleography.dating.answers import DateAnswer
+    from tdcore.analysis.paleography.dating import DateAnswer
     from tdcore.analysis.paleography.dating.regions import regions_held_out
     from tdcore.figures.paleography.report import report_html
 

@@ -1,6 +1,7 @@
 """The letters of the library's books, read from bare photographs as a query's are."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -9,7 +10,6 @@ import pandas as pd
 
 from tdcore.corpus.datasets.latin import latin_files
 from tdcore.corpus.letters import Corpus, make_table
-from tdcore.corpus.sources import accepted
 from tdcore.folios.harvest import harvest_page
 from tdcore.folios.harvested import harvest_corpus
 from tdcore.folios.layout import Page
@@ -17,15 +17,17 @@ from tools.library.catalogue import Book, dated_books
 from tools.library.photographs import altered_sample
 
 PAGES, TRIES = 2, 4
-LEAST_ON_PAGE = 100
+LEAST_ON_PAGE, MOST_ON_PAGE = 100, 1400
 
 _BOX = ["x", "y", "width", "height"]
 _KEPT = ("letter", "page", "line", "position", "aspect", "ground_tone", "ink_tone", "confidence")
 
 
 def read_page(image: bytes, name: str, document: str) -> Corpus:
-    """The accepted letters of one photograph."""
-    return accepted(harvest_corpus([harvest_page(Page(name, document, lambda: image))]))
+    """The accepted letters of one photograph, or an even sample of a crowded one."""
+    harvest = harvest_page(Page(name, document, lambda: image))
+    cuts = [cut for cut in harvest.cuts if not cut.doubtful and cut.layer == "main"]
+    return harvest_corpus([replace(harvest, cuts=tuple(cuts[:: 1 + len(cuts) // MOST_ON_PAGE]))])
 
 
 def _page_order(book: Book) -> list[Path]:

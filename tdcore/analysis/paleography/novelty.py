@@ -101,6 +101,3 @@ class Novelty:
         centre = at_size(len(query), self.sizes, self.centres[:, way])
         spread = at_size(len(query), self.sizes, self.spreads[:, way])
         return float(query_weights(query.letters) @ excess - centre) / spread
-
-
-Familiarity = Novelty

@@ -16,9 +16,9 @@ RIVAL_SHARE, SAME_BOOK = 0.7, 0.29
 """A query is from its likest manuscript if that likeness, less a share of the next, passes this.
 `tools.library.settings` measures how often that is right."""
 
-_CANDIDATES, _LEAST_LIKENESS = 3, 0.35
+_CANDIDATES, _LEAST_LIKENESS = 3, 0.5
 _SCALES = np.geomspace(1 / 1.25, 1.25, 75)
-_BOXES_FOUND = 0.4
+_BOXES_TRIED, _BOXES_FOUND = 50, 0.35
 
 
 @cache
@@ -61,20 +61,23 @@ def same_page(known: Ints, asked: Floats) -> bool:
 
     Both are (n, 5): letter, x, y, width and height. Each pair of like letters votes for a shift.
     """
-    ours, theirs = np.nonzero(known[:, :1] == asked[:, 0])
-    if len(known) < 20 or len(ours) < 20:
+    like = known[:, :1] == asked[:, 0]
+    # The rarer letters tell most, and make fewest pairs.
+    tried = [box for box in np.argsort(like.sum(axis=1), kind="stable") if like[box].sum() >= 3]
+    if len(tried) < 20:
         return False
+    known = known[tried[:_BOXES_TRIED]]
+    ours, theirs = np.nonzero(like[tried[:_BOXES_TRIED]])
     height = np.median(known[ours, 4])
     first, second = ((b[:, 1:3] + b[:, 3:] / 2) / height for b in (known[ours], asked[theirs]))
     for scale in _SCALES * height / np.median(asked[theirs, 4]):
         shifts = scale * second - first
         cells = (2 * (shifts - shifts.min(axis=0))).astype(int)
-        width = int(cells[:, 1].max()) + 2
-        codes, votes = np.unique(cells[:, 0] * width + cells[:, 1], return_counts=True)
-        best = shifts[cells[:, 0] * width + cells[:, 1] == codes[votes.argmax()]].mean(axis=0)
-        if len(np.unique(ours[np.abs(shifts - best).max(axis=1) < 0.4])) > _BOXES_FOUND * len(
-            known
-        ):
+        codes = cells[:, 0] * (cells[:, 1].max() + 1) + cells[:, 1]
+        present, votes = np.unique(codes, return_counts=True)
+        best = shifts[codes == present[votes.argmax()]].mean(axis=0)
+        found = np.unique(ours[np.abs(shifts - best).max(axis=1) < 0.4])
+        if len(found) > _BOXES_FOUND * len(known):
             return True
     return False
 

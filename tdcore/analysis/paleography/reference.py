@@ -182,11 +182,6 @@ class Reference:
         """The greys of each crop's ground and ink, (n, 2). Only the controls may look at them."""
         return self.corpus.table[["ground_tone", "ink_tone"]].to_numpy()[self.shapes.rows]
 
-    @property
-    def twins(self) -> Ints:
-        """A number for each document."""
-        return np.arange(len(self.documents))
-
     @cached_property
     def scribes(self) -> Ints:
         """What to hold out together: a scribe's documents, since a query's scribe may be new.

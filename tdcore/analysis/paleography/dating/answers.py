@@ -7,7 +7,7 @@ import pandas as pd
 
 from tdcore.analysis.paleography.dating.dater import Dater
 from tdcore.analysis.paleography.dating.estimator import DateEstimator
-from tdcore.analysis.paleography.dating.result import METHOD, DateAnswer
+from tdcore.analysis.paleography.dating.result import DateAnswer
 from tdcore.analysis.paleography.dating.suspects import suspect_documents
 from tdcore.analysis.paleography.queries import answer_queries, document_names, split_queries
 from tdcore.analysis.paleography.reference import Reference
@@ -16,8 +16,6 @@ from tdcore.corpus.letters import Corpus
 from tdcore.corpus.years import span_text
 from tdcore.errors import InputError
 from tdcore.progress import Progress, part, silent
-
-__all__ = ["METHOD", "DateAnswer", "Dater", "can_date", "date_documents", "prepare_dating"]
 
 LEAST_DOCUMENTS = 4
 """Fewer held-out errors than this cannot support an 80% interval."""

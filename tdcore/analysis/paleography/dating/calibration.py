@@ -33,10 +33,9 @@ def conformal_level(documents: Floats) -> Floats:
 
 
 def _spreads(shares: Floats, years: Floats) -> tuple[Floats, Floats]:
-    """Each vote's mean year, and how far its shares lie before and after that, (queries, 2)."""
+    """Each vote's mean year, and its mean distance from that."""
     means = shares @ years
-    ends = years[(shares.cumsum(axis=1)[..., None] < [0.1, 0.9]).sum(axis=1)]
-    return means, np.maximum((ends - means[:, None]) * [-1, 1], 0)
+    return means, (shares * np.abs(years - means[:, None])).sum(axis=1)
 
 
 def _blend(years: Floats, truths: Floats, weights: Floats) -> Floats:
@@ -54,7 +53,7 @@ class Calibration:
     """What held-out trials of one size showed. `owners` gives each trial's document.
 
     Each side of an interval is a stretch times a scale, which adds three things: the spread of the
-    vote on that side, the `errors` made on the documents that the query resembles, and a `floor`.
+    vote, the `errors` made on the documents that the query resembles, and a `floor`.
     `ratios` (trials, dates within a range) are the trials' errors over their scales.
     """
 
@@ -81,8 +80,8 @@ class Calibration:
         misses = truths - years[:, None]
         errors = np.bincount(owners, each * np.abs(misses).mean(axis=1)).astype(float)
         floor = max(float(np.median(spreads)) / 4, 1.0)
-        scales = spreads + (kinship(likeness, without) @ errors + floor)[:, None]
-        ratios = np.abs(misses) / np.where(misses < 0, scales[:, :1], scales[:, 1:])
+        scales = spreads + kinship(likeness, without) @ errors + floor
+        ratios = np.abs(misses) / scales[:, None]
         return cls(model, blend, errors, floor, owners, ratios)
 
     def shares(self, likeness: Floats, without: Bools | None = None) -> Floats:
@@ -92,12 +91,12 @@ class Calibration:
     def intervals(self, likeness: Floats, without: Bools | None = None) -> Floats:
         """Each query's (year, low, high), without the documents marked for it."""
         years, spreads = _spreads(self.shares(likeness, without), self.model.years)
-        scales = spreads + (kinship(likeness, without) @ self.errors + self.floor)[:, None]
+        scales = spreads + kinship(likeness, without) @ self.errors + self.floor
         seen = np.ones(likeness.shape, bool) if without is None else ~without
         ends = [self._ends(*query) for query in zip(years, scales, seen, strict=True)]
         return np.column_stack([years, ends])
 
-    def _ends(self, year: float, scales: Floats, seen: Bools) -> Floats:
+    def _ends(self, year: float, scale: float, seen: Bools) -> Floats:
         """The furthest years from which documents have strayed this far in four cases out of five.
 
         Each year is judged by the documents dated nearest to it, so that the interval holds for
@@ -110,9 +109,9 @@ class Calibration:
         passed = below >= conformal_level(documents)[:, None] * below[:, -1:]
         stretches = ratios[passed.argmax(axis=1)]
         steps = np.linspace(stretches.min(), stretches.max(), 50)
-        candidates = year + np.outer(scales * [-1, 1], steps)
+        candidates = year + np.outer([-scale, scale], steps)
         allowed = steps <= np.interp(candidates, knots, stretches) + 1e-9
-        return year + scales * [-1, 1] * (allowed * steps).max(axis=1)
+        return year + (allowed * steps).max(axis=1) * [-scale, scale]
 
     @cached_property
     def _by_period(self) -> tuple[Floats, Floats, Ints, Floats]:

@@ -45,10 +45,6 @@ class Dater:
         folds = deal_folds(reference.scribes, reference.dates.mean(axis=1))
         return Novelty.fit(reference.shapes, folds[reference.shapes.owners], reference.size)
 
-    @property
-    def familiarity(self) -> Novelty:
-        return self.novelty
-
     @cached_property
     def wide_check(self) -> WideCheck | None:
         """The built-in reference that this one's answers are checked against, if there is one."""

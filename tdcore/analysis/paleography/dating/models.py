@@ -7,7 +7,6 @@ from scipy.special import softmax
 
 from tdcore.arrays import Bools, Floats
 
-PERIODS = 12
 YEARS = 240
 WIDTHS = (0.1, 0.3, 0.9)
 """A document supports the years around its date at these scales, in standard deviations of the

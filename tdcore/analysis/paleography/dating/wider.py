@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from tdcore.analysis.paleography.dating.estimator import DateEstimator
-from tdcore.analysis.paleography.features import Shapes, letter_centroids
+from tdcore.analysis.paleography.features import Shapes, fold_letters, letter_centroids, per_corpus
 from tdcore.analysis.paleography.reference import Reference
 from tdcore.analysis.paleography.trials import LEAST_LETTERS
 from tdcore.arrays import Bools, Floats, Labels
@@ -21,6 +21,18 @@ _LIKELY_OUTSIDE = 0.4
 _EDGE = 0.04
 _HOPELESS = 200  # years of error, past which it does not know the reference's kind of script
 _SAME = 0.8
+
+
+@per_corpus
+def wide_reference(corpus: Corpus) -> str | None:
+    """The built-in reference, "latin" or "greek", that has most of a corpus's letters, if any."""
+    labels = fold_letters(corpus.labels[corpus.labels != ""])
+    if corpus.simulated or len(labels) == 0:
+        return None
+    shares = {
+        name: np.isin(labels, open_library(name).alphabet).mean() for name in ("latin", "greek")
+    }
+    return next((name for name, share in shares.items() if share > 0.5), None)
 
 
 @cache
@@ -71,13 +83,8 @@ class WideCheck:
     @classmethod
     def of(cls, reference: Reference) -> "WideCheck | None":
         """None for a library, for simulated letters, and for an alphabet that has no library."""
-        if reference.is_library or reference.corpus.simulated:
-            return None
-        for name in ("greek", "latin"):
-            known = np.isin(reference.space.alphabet, open_library(name).alphabet)
-            if 2 * reference.counts[:, known].sum() > reference.counts.sum():
-                return cls._fit(wide_estimator(name), reference)
-        return None
+        name = None if reference.is_library else wide_reference(reference.corpus)
+        return cls._fit(wide_estimator(name), reference) if name else None
 
     @classmethod
     def _fit(cls, wide: DateEstimator, reference: Reference) -> "WideCheck":
