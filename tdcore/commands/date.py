@@ -19,9 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from tdcore.analysis.paleography.attribution.parts import query_parts
     from tdcore.analysis.paleography.dating import date_documents
 
-    verdicts.run(args, partial(date_documents, confirmed=args.confirm), table_line)
+    judge = partial(date_documents, confirmed=args.confirm, split=query_parts)
+    verdicts.run(args, judge, table_line)
 
 
 def table_line(record: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """From a corpus to a `Dater`, and from a query's corpus to its dates."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from tdcore.analysis.paleography.dating.dater import Dater
 from tdcore.analysis.paleography.dating.estimator import DateEstimator
 from tdcore.analysis.paleography.dating.result import DateAnswer
 from tdcore.analysis.paleography.dating.suspects import suspect_documents
-from tdcore.analysis.paleography.queries import answer_queries, document_names, split_queries
+from tdcore.analysis.paleography.queries import Query, answer_queries, document_names, split_queries
 from tdcore.analysis.paleography.reference import Reference
 from tdcore.arrays import Bools
 from tdcore.corpus.letters import Corpus
@@ -79,11 +80,17 @@ def date_documents(
     leave_out: Collection[str] = (),
     progress: Progress = silent,
     confirmed: Collection[str] = (),
+    split: Callable[[Query], list[Query]] = lambda whole: [],
 ) -> Iterator[DateAnswer]:
-    """Date each document of the query against the reference."""
+    """Date each document of the query against the reference, and any parts that `split` finds."""
+
+    def ask(dater: Dater, document: Query) -> DateAnswer:
+        parts = tuple(dater.date(one, leave_out) for one in split(document))
+        return replace(dater.date(document, leave_out), parts=parts)
+
     return answer_queries(
         split_queries(reference, query, for_dating=True, progress=part(progress, 0, 0.1)),
         lambda withheld, share: prepare_dating(reference, withheld, share, confirmed),
-        lambda dater, document: dater.date(document, leave_out),
+        ask,
         part(progress, 0.1, 1),
     )

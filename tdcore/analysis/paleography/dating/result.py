@@ -33,6 +33,7 @@ class DateAnswer:
     `open` names a side that the reference cannot bound; `low` or `high` is then the end of its
     span. `wider` names the built-in reference, if that puts the query beyond the span. `nearest`
     lists the documents from the most like the query, and `curve` each year's share of the vote.
+    `parts` has an answer for each hand, where the query was found to have several.
     """
 
     query: Query
@@ -50,6 +51,7 @@ class DateAnswer:
     evidence: Evidence | None = None
     nearest: pd.DataFrame | None = None
     curve: pd.DataFrame | None = None
+    parts: tuple["DateAnswer", ...] = ()
 
     @property
     def reference(self) -> Reference:
@@ -90,7 +92,8 @@ class DateAnswer:
         return {
             "document": self.query.name,
             **{name: getattr(self, name) for name in plain},
-            "notes": [*self.query.notes, *self.cautions],
+            "notes": [*self.query.notes, *self.cautions, *(part.headline for part in self.parts)],
+            "parts": [part.record() for part in self.parts],
             "withheld": sorted(self.query.withheld),
             "set_aside": self.dater.suspects["document"].tolist(),
             "start": why and why.start,

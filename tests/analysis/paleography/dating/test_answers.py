@@ -51,6 +51,20 @@ def test_the_headline_names_the_document_and_the_span(dater, books):
     assert dated.curve["year"] @ dated.curve["share"] == pytest.approx(dated.year, abs=0.51)
 
 
+def test_each_part_of_a_mixed_query_gets_its_own_date(books):
+    def halves(whole):
+        return [
+            replace(whole, name=name, rows=whole.rows[at], labels=whole.labels[at])
+            for name, at in (("early", slice(60)), ("late", slice(60, None)))
+        ]
+
+    (answer,) = date_documents(books(*TEN), books(3, 30, document="Mixed"), split=halves)
+    early, late = answer.record()["parts"]
+    assert early["high"] < 1295
+    assert late["low"] > 930
+    assert answer.record()["notes"][-1] == late["headline"]
+
+
 def test_the_letters_beat_both_controls(dater):
     errors = dater.errors
     assert errors["mean_error"] < 0.5 * min(errors["median_guess_error"], errors["tone_error"])
