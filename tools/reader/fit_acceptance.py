@@ -2,7 +2,7 @@
 
     python -m tools.reader.fit_acceptance REPOSITORIES
 
-It uses the last page of every other book that is not held out. A letter is right if its centre
+It uses the last page of every third book that is not held out. A letter is right if its centre
 lies in a box that the page's true text gives for the same letter.
 """
 
@@ -48,4 +48,4 @@ def fit(pages: Iterable[tuple[Pixels, Truth, list[Cut]]]) -> None:
 
 if __name__ == "__main__":
     books = [book for book in open_manuscripts(Path(sys.argv[1])) if not book.held_out]
-    fit(filter(None, (true_page(book.pages[-1]) for book in books[::2])))
+    fit(filter(None, (true_page(book.pages[-1]) for book in books[::3])))

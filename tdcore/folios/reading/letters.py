@@ -14,9 +14,9 @@ from tdcore.folios.reading.lines import PageReading, read_photograph
 from tdcore.folios.reading.network import Reading, Script
 
 # A logistic regression on the columns of `evidence`: see `tools.reader.fit_acceptance`.
-_WEIGHTS = np.array([0.72, 0.01, -0.25, -3.02, -0.62, 0.2, 0.05, -0.16, 0.58, -1.96, -0.11, -1.12])
-_BIAS = 3.70
-_SURE = 0.8
+_WEIGHTS = np.array([0.78, -0.03, 0.02, -1.88, -0.64, -0.3, 0.02, -0.15, 0.53, -2.07, 0.25, -2.39])
+_BIAS = 2.84
+_SURE = 0.80
 
 
 def _odds(chances: Floats) -> Floats:
