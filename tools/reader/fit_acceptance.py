@@ -33,7 +33,7 @@ def fit(pages: Iterable[tuple[Pixels, Truth, list[Cut]]]) -> None:
         cuts = cut_reading(pixels, page)
         scored = transcribed(cuts, truth)
         rows.append(evidence(page, cuts)[scored])
-        verdicts.append(matches(cuts, true).any(axis=1)[scored])
+        verdicts.append(matches(cuts, true)[scored].any(axis=1))
         letters += len(true)
     X, right = np.vstack(rows), np.concatenate(verdicts)
     regression = LogisticRegression(max_iter=1000).fit(X, right)

@@ -46,8 +46,15 @@ _SCRIPTS = (
     ("NotoSansRunic-Regular", _span(0x16A0, 0x16DF)),
     ("NotoSerifThai-Regular", _span(0xE01, 0xE2E)),
 )
-_LATIN_FONTS = ("FreeSerif", "FreeSerifItalic", "FreeSerifBold", "NotoSerif-Regular")
-_LATIN_FONTS += ("Blankenburg_UNZ1A", "JunicodeTwoBeta-Regular", "JunicodeTwoBeta-Italic")
+_LATIN_FONTS = (
+    "FreeSerif",
+    "FreeSerifItalic",
+    "FreeSerifBold",
+    "NotoSerif-Regular",
+    "Blankenburg_UNZ1A",
+    "JunicodeTwoBeta-Regular",
+    "JunicodeTwoBeta-Italic",
+)
 _SIZE = 36
 
 
@@ -73,10 +80,12 @@ def _set_page(font: str, texts: list[str], rng: np.random.Generator) -> tuple[Pi
         coarse = rng.normal(size=(ink.shape[0] // cell, ink.shape[1] // cell)).astype(np.float32)
         return cv2.resize(coarse, ink.shape[::-1], interpolation=cv2.INTER_CUBIC)
 
-    y, x = np.indices(ink.shape, np.float32)
-    ink = cv2.remap(ink, x + 1.2 * field(12), y + 0.9 * field(12) + field(40), cv2.INTER_LINEAR)
+    down, across = np.indices(ink.shape, np.float32)
+    bent = cv2.remap(
+        ink, across + 1.2 * field(12), down + 0.9 * field(12) + field(40), cv2.INTER_LINEAR
+    )
     nib = np.eye(int(rng.integers(1, 4)), dtype=np.uint8)[::-1]
-    ink = cv2.GaussianBlur(cv2.dilate(ink, nib), (0, 0), 0.8) * (0.75 + 0.1 * field(15))
+    ink = cv2.GaussianBlur(cv2.dilate(bent, nib), (0, 0), 0.8) * (0.75 + 0.1 * field(15))
     light = (1 - ink) * (0.85 + 0.02 * field(60) + 0.015 * field(2))
     return (light[..., None] * (255, 235, 200)).clip(0, 255).astype(np.uint8), lines
 

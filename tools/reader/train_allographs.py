@@ -44,7 +44,7 @@ def examples(cache: Path) -> tuple[Floats, Ints, Ints]:
         for ink, reading in zip(inks, read_strips(inks), strict=True):
             text = f" {''.join(sign.base for sign in reading.signs)} "
             for index, window in enumerate(windows(ink, reading.columns, WINDOW + 2)):
-                before, letter, after = text[index : index + 3]
+                before, letter, after = text[index], text[index + 1], text[index + 2]
                 sure = letter in ALLOGRAPHS and reading.chances[index] > 0.7
                 if sure and (guess := _guess(before, letter, after)) is not None:
                     seen.append(window.copy())

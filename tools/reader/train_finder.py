@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.folios.lines.maps import Map, network_input
+from tdcore.imaging.polarity import to_grey
 from tools.reader.networks import LineFinder, export, train
 from tools.reader.prepare import Prepared, prepared
 
@@ -71,9 +72,9 @@ def _view(page: _Page, rng: np.random.Generator) -> tuple[Pixels, Floats, Floats
     matrix = np.c_[linear * over, (shift + linear.sum(1) / 2) * over - 0.5]
     border = cv2.BORDER_REPLICATE if rng.random() < 0.5 else cv2.BORDER_CONSTANT
     fill = (float(rng.choice([0, 30, 128, 255])),) * 3
-    view = cv2.warpAffine(page.pixels, matrix, (_SIDE * over,) * 2, None, 1, border, fill)
-    view = cv2.resize(view, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
-    view = view if view.ndim == 3 else cv2.cvtColor(view, cv2.COLOR_GRAY2RGB)
+    large = cv2.warpAffine(page.pixels, matrix, (_SIDE * over,) * 2, None, 1, border, fill)
+    small = cv2.resize(large, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
+    view = np.asarray(small if small.ndim == 3 else np.dstack([small] * 3), np.uint8)
 
     maps = np.zeros((len(Map), _CELLS, _CELLS), np.float32)
     known = np.zeros((_CELLS, _CELLS), np.float32)
@@ -82,7 +83,7 @@ def _view(page: _Page, rng: np.random.Generator) -> tuple[Pixels, Floats, Floats
         for zone in zones:
             cv2.fillPoly(canvas, _fixed(zone @ linear.T + shift), (value,), shift=4)
     near = np.maximum(page.boxes[:, :2] - centre, centre - page.boxes[:, 2:]).max(1)
-    on_band, written = np.zeros((2, _CELLS, _CELLS), np.float32)
+    written = np.zeros((_CELLS, _CELLS), np.float32)
     rows = np.arange(_CELLS, dtype=np.float32)[:, None] * 2 + 1
     for index in np.flatnonzero(near < 0.65 * _SIDE / scale):
         band, size = page.bands[index] @ linear.T + shift, page.heights[index] * scale
@@ -144,7 +145,7 @@ def _photographed(view: Pixels, rng: np.random.Generator) -> Floats:
     """The view under other light, or on microfilm."""
     film = rng.random() < 0.4
     if film:
-        view = cv2.cvtColor(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        view = np.dstack([to_grey(view)] * 3)
     levels = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.3))
     if film and rng.random() < 0.4:
         pivot = levels[int(0.85 * np.median(view[::8, ::8]))]
@@ -153,11 +154,11 @@ def _photographed(view: Pixels, rng: np.random.Generator) -> Floats:
     levels = (low + (high - low) * levels) * (np.ones(3) if film else rng.normal(1, 0.04, 3))
     if film and rng.random() < 0.2:
         levels = 1 - levels
-    view = cv2.LUT(view, (levels.clip(0, 1) * 255).astype(np.uint8)[:, None])
+    shot = cv2.LUT(view, (levels.clip(0, 1) * 255).astype(np.uint8)[:, None])
     if rng.random() < 0.3:
-        view = cv2.GaussianBlur(view, (0, 0), rng.uniform(0.4, 1.0))
+        shot = cv2.GaussianBlur(shot, (0, 0), rng.uniform(0.4, 1.0))
     noise = rng.standard_normal((_SIDE, _SIDE), np.float32) * np.float32(rng.random() ** 3 / 8)
-    return network_input(view) + noise
+    return network_input(np.asarray(shot, np.uint8)) + noise
 
 
 def train_finder(cache: Path, path: Path, steps: int = 2750) -> None:

@@ -75,7 +75,7 @@ def _distorted(strip: Pixels, rng: np.random.Generator) -> Floats:
     down += rows * np.exp(rng.normal(0, 0.09)) + ROWS / 2 - 0.5 + rng.normal(0, 0.8)
     ink = cv2.remap(np.ascontiguousarray(strip), across, down, cv2.INTER_LINEAR) / np.float32(255)
     if rng.random() < 0.3:
-        ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.4, 0.95))
+        ink[:] = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.4, 0.95))
         ink /= max(float(ink.max()), 0.5)
     if rng.random() < 0.3:
         grain = rng.standard_normal((INPUT_ROWS // 2, width // 2), np.float32)

@@ -9,7 +9,7 @@ from tdcore.folios.lines.ridges import Ridge
 
 _SHORT, _LONG = 0.35, 0.6  # of the usual length
 _TINY, _SMALL, _LARGE = 0.68, 0.8, 1.35  # of the usual height
-_BETWEEN = 0.68  # of the usual distance from one line to the next
+_BETWEEN, _ALONE = 0.68, 3.0  # of the usual distance from one line to the next
 _FEWEST_IN_COLUMN = 5
 _LOOKS_SO = 0.35
 
@@ -29,8 +29,8 @@ def _distances(ridges: list[Ridge]) -> Floats:
 def layers(ridges: list[Ridge]) -> list[Layer]:
     """Each line's layer. Sizes are relative to those of the lines that cover most of the page.
 
-    A gloss lies between two full lines, or beside the columns, or is small. A heading is large,
-    or stands alone above the text.
+    A gloss lies between two full lines, or beside the columns, or is small, or stands alone, as a
+    catchword or a library's caption does. A heading is large, or stands above the text.
     """
     lengths, heights = np.array([(ridge.length, ridge.height) for ridge in ridges]).T
     rows = np.array([np.median(ridge.y) for ridge in ridges])
@@ -50,9 +50,13 @@ def layers(ridges: list[Ridge]) -> list[Layer]:
     small = (
         ((sizes < _SMALL) & ~full) | (sizes < _TINY) | ((sizes < 0.9) & (like_gloss > _LOOKS_SO))
     )
-    above = ~full & (rows < rows[full].min() - 1.6 * pitch)
+    alone = distances.min(axis=1) > _ALONE * pitch
+    text = full & ~alone
+    above = ~text & (rows < rows[text].min(initial=np.inf) - 1.6 * pitch) & text.any()
     headings = (sizes > _LARGE) | (like_heading > max(_LOOKS_SO, 2 * _usual(like_heading, lengths)))
     return [
         "gloss" if gloss else "heading" if heading else "main"
-        for gloss, heading in zip(between | beside | small, headings | above, strict=True)
+        for gloss, heading in zip(
+            between | beside | small | (alone & ~above), headings | above, strict=True
+        )
     ]

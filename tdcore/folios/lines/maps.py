@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import expit
 
 from tdcore.arrays import Floats, Pixels
-from tdcore.folios.lines.writing import rescale
+from tdcore.folios.lines.writing import rescale, turned
 from tdcore.folios.networks import run_network
 
 BEST_HEIGHT = 5.5
@@ -22,6 +22,7 @@ _FIRST_SIDE = 800
 _OTHER_SIDES = (250, 1800)  # tried where the first look shows next to no writing
 _LEAST_WRITING = 12  # in lengths of the small letters' height
 _MOST_PIXELS = 6_000_000
+_MOST_SKEW = 4  # degrees
 _MOST_LOOKS = 3
 _MARGIN = 8
 
@@ -45,7 +46,7 @@ class Map(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class PageMaps:
-    """The maps (len(Map), h, w) of a photograph that was given `turns` quarter turns.
+    """The maps (len(Map), h, w) of a photograph turned anticlockwise by `angle` degrees.
 
     `to_page` is the (2, 3) affine map from their (x, y) to the photograph's. In both, pixel (0, 0)
     has its centre at (0.5, 0.5).
@@ -53,7 +54,7 @@ class PageMaps:
 
     maps: Floats
     to_page: Floats
-    turns: int
+    angle: float
 
     @property
     def cell(self) -> float:
@@ -82,39 +83,47 @@ def network_input(view: Pixels) -> Floats:
     return np.asarray(view.transpose(2, 0, 1) * np.float32(1 / 64) - np.float32(2.5))
 
 
-def _look(pixels: Pixels, scale: float, turns: int) -> PageMaps:
+def _look(pixels: Pixels, scale: float, angle: float = 0) -> PageMaps:
     height, width = pixels.shape[:2]
-    small = rescale(pixels, min(scale, (_MOST_PIXELS / (height * width)) ** 0.5))
-    across, down = width / small.shape[1], height / small.shape[0]
-    to_page = np.array(
-        [[0, -across, width], [down, 0, 0]] if turns else np.diag([across, down, 0])[:2]
-    )
-    view = np.ascontiguousarray(np.rot90(small, turns))
+    cos, sin = abs(np.cos(np.radians(angle))), abs(np.sin(np.radians(angle)))
+    area = (width * cos + height * sin) * (width * sin + height * cos)
+    small = rescale(pixels, min(scale, (_MOST_PIXELS / area) ** 0.5))
+    view, back = turned(small, angle)
+    to_page = back * (2, 2, 1) * np.array([[width / small.shape[1]], [height / len(small)]])
     below, right = (_MARGIN + -side % 16 for side in view.shape[:2])
-    view = np.asarray(
-        cv2.copyMakeBorder(view, _MARGIN, below, _MARGIN, right, cv2.BORDER_REPLICATE)
-    )
-    colour = view if view.ndim == 3 else np.repeat(view[..., None], 3, axis=2)
+    framed = cv2.copyMakeBorder(view, _MARGIN, below, _MARGIN, right, cv2.BORDER_REPLICATE)
+    colour = np.asarray(framed if framed.ndim == 3 else np.dstack([framed] * 3), np.uint8)
     maps = run_network("finder", network_input(colour))
     maps = maps[:, _MARGIN // 2 : -(below // 2), _MARGIN // 2 : -(right // 2)]
     expit(maps[: Map.HEIGHT], out=maps[: Map.HEIGHT])
-    return PageMaps(maps, to_page * (2, 2, 1), turns)
+    return PageMaps(maps, to_page, angle)
 
 
 def _writing(seen: PageMaps) -> float:
     return seen.length(Map.BAND) + seen.length(Map.SIDEWAYS)
 
 
+def _further_turn(seen: PageMaps) -> float:
+    """The degrees by which to turn the view, so that its lines are about level."""
+    if abs(seen.angle) < 45 and seen.length(Map.SIDEWAYS) > seen.length(Map.BAND):
+        return 90
+    band = cv2.GaussianBlur(seen.maps[Map.BAND], (0, 0), 1)
+    dx, dy = cv2.Scharr(band, -1, 1, 0).ravel(), cv2.Scharr(band, -1, 0, 1).ravel()
+    skew = float(np.degrees(np.arctan2(-2 * dx @ dy, dy @ dy - dx @ dx)) / 2)
+    return skew if abs(skew) > _MOST_SKEW and _writing(seen) > _LEAST_WRITING else 0
+
+
 def page_maps(pixels: Pixels) -> PageMaps:
-    """The maps of a photograph, with its writing level, though perhaps upside down."""
+    """The maps of a photograph, with its writing about level, though perhaps upside down."""
     longest = max(pixels.shape[:2])
-    first = seen = _look(pixels, min(1, _FIRST_SIDE / longest), 0)
-    if _writing(first) < _LEAST_WRITING:
-        others = (_look(pixels, side / longest, 0) for side in _OTHER_SIDES if side < 2 * longest)
-        seen = max([first, *others], key=_writing)
+    seen = _look(pixels, min(1, _FIRST_SIDE / longest))
+    if _writing(seen) < _LEAST_WRITING:
+        others = (_look(pixels, side / longest) for side in _OTHER_SIDES if side < 2 * longest)
+        seen = max([seen, *(o for o in others if _writing(o) > _LEAST_WRITING / 3)], key=_writing)
     for _ in range(_MOST_LOOKS):
-        sideways = not seen.turns and seen.length(Map.SIDEWAYS) > seen.length(Map.BAND)
-        if not sideways and _GOOD_HEIGHTS[0] <= seen.height <= _GOOD_HEIGHTS[1]:
+        turn = _further_turn(seen)
+        suits = not turn and _GOOD_HEIGHTS[0] <= seen.height <= _GOOD_HEIGHTS[1]
+        if suits or _writing(seen) < 1:
             break
-        seen = _look(pixels, 2 / seen.cell * BEST_HEIGHT / seen.height, seen.turns + sideways)
+        seen = _look(pixels, 2 / seen.cell * BEST_HEIGHT / seen.height, seen.angle + turn)
     return seen

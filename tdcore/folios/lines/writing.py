@@ -1,5 +1,7 @@
 """The writing on a photograph: where its ink is, how it is skewed, how far apart its lines are."""
 
+from typing import TypeVar
+
 import cv2
 import numpy as np
 from scipy import fft, ndimage
@@ -7,6 +9,8 @@ from scipy import fft, ndimage
 from tdcore.arrays import Floats, Pixels
 from tdcore.folios.lines.page_ink import darkness
 from tdcore.imaging import polarity
+
+Picture = TypeVar("Picture", Pixels, Floats)
 
 _SURVEY_SIDE = 1000
 _MAX_SKEW = 20.0
@@ -26,6 +30,18 @@ def rescale(pixels: Pixels, scale: float) -> Pixels:
         pixels = np.asarray(cv2.resize(pixels, None, fx=0.5, fy=0.5), np.uint8)
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+
+
+def turned(pixels: Picture, angle: float) -> tuple[Picture, Floats]:
+    """A picture turned anticlockwise by so many degrees, and the (2, 3) map back to it."""
+    height, width = pixels.shape[:2]
+    turn = cv2.getRotationMatrix2D((0, 0), angle, 1)
+    corners = np.array([[0, 0], [width, 0], [0, height], [width, height]]) @ turn[:, :2].T
+    turn[:, 2] = -corners.min(axis=0)
+    back = np.asarray(cv2.invertAffineTransform(turn), float)
+    turn[:, 2] += (turn[:, :2].sum(axis=1) - 1) / 2  # OpenCV's pixels have whole centres
+    size, ground = np.ptp(corners, axis=0).round().astype(int).tolist(), cv2.mean(pixels)
+    return np.asarray(cv2.warpAffine(pixels, turn, size, borderValue=ground), pixels.dtype), back
 
 
 def _bar(width: float, height: float) -> Pixels:
@@ -82,17 +98,6 @@ def _skew(minims: Floats) -> float:
     return float(max(rough + np.array([0, -0.25, 0.25, -0.5, 0.5]), key=sharpness))
 
 
-def _level(image: Floats, angle: float) -> tuple[Floats, Floats]:
-    """Turn an image so that a slope of `angle` degrees is level. Also gives the map back."""
-    height, width = image.shape
-    turn = cv2.getRotationMatrix2D((0, 0), angle, 1)
-    corners = np.array([[0, 0], [width, 0], [0, height], [width, height]]) @ turn[:, :2].T
-    turn[:, 2] = -np.round(corners.min(axis=0))
-    across, down = np.ceil(np.ptp(corners, axis=0)).astype(int)
-    turned = cv2.warpAffine(image, turn, (int(across), int(down)))
-    return np.asarray(turned), np.asarray(cv2.invertAffineTransform(turn))
-
-
 def _pitch(minims: Floats) -> float:
     """The distance between level lines, from the autocorrelation of upright strips."""
     height, width = minims.shape
@@ -114,4 +119,4 @@ def survey(grey: Pixels) -> tuple[float, float]:
     scale = _SURVEY_SIDE / max(grey.shape)
     minims = minim_map(_without_rules(ink_map(rescale(grey, scale), 25), 120))
     angle = _skew(minims)
-    return angle, _pitch(_level(minims, angle)[0]) / scale
+    return angle, _pitch(turned(minims, angle)[0]) / scale

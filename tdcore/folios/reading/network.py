@@ -111,7 +111,7 @@ def read_strips(inks: Sequence[Floats]) -> list[Reading]:
     batches = np.cumsum(frames) // _TOGETHER
     readings = []
     for batch in np.unique(batches):
-        chosen = np.flatnonzero(batches == batch)
+        chosen = np.flatnonzero(batches == batch).tolist()
         logits = run_network("reader", np.hstack([images[index] for index in chosen])[None])[:, 0]
         parts = np.split(logits, np.cumsum(frames[chosen])[:-1], axis=1)
         for index, part in zip(chosen, parts, strict=True):

@@ -44,6 +44,7 @@ def assert_on(lines, ends):
     [
         {},
         {"angle": 6},
+        {"angle": -20},
         {"columns": 2},
         {"border": True},
         {"rows": 3},
