@@ -21,7 +21,7 @@ from tdcore.project.differences import compare, stated, write_differences
 from tdcore.project.file import Project
 from tdcore.project.letters import NewLetter, insert_letters
 from tdcore.project.loading import rows_where
-from tdcore.project.pictures import Picture, content_digest, whole_picture
+from tdcore.project.pictures import Picture, content_digest, fingerprint, whole_picture
 from tdcore.project.rows import Row
 
 _COPIED = (
@@ -100,12 +100,15 @@ def _new_letters(
     table = stated(corpus.table)
     letters = table.astype(object).where(table.notna(), None).to_dict("records")
     describe, counts = _Describer(db, letters), Counter[str]()
-    taken, twins = set(), dict[str | int, str]()
-    pictures = {}
-    for file, crop, fingerprint in db.execute("SELECT file, crop, fingerprint FROM letters").fetchall():
-        taken.add(file)
-        twins[crop] = twins[fingerprint] = file
-        pictures[file] = crop, fingerprint
+    # Of the letters cut from pages, which may be millions, only those that could match are noted.
+    names, looks = set(table["file"]), set(map(fingerprint, corpus.images))
+    pictures = {
+        file: (crop, form)
+        for file, crop, form in db.execute("SELECT file, crop, fingerprint FROM letters")
+        if crop or file in names or form in looks
+    }
+    taken = set(pictures)
+    twins = {mark: file for file, marks in pictures.items() for mark in marks}
     for row, letter in enumerate(letters):
         if row % 200 == 0:
             progress(row / len(corpus), f"Saving letter {row + 1:,} of {len(corpus):,}")
@@ -128,7 +131,10 @@ def _new_letters(
 
 def _keep_credit(db: sqlite3.Connection, corpus: Corpus) -> None:
     (credit,) = db.execute("SELECT value FROM settings WHERE name = 'credit'").fetchone() or [""]
-    for words in (corpus.credit, *pd.unique(corpus.table[["credit", "rights"]].to_numpy().ravel())[:20]):
+    for words in (
+        corpus.credit,
+        *pd.unique(corpus.table[["credit", "rights"]].to_numpy().ravel())[:20],
+    ):
         if words not in credit:
             credit = f"{credit} {words}".strip()
             db.execute("INSERT OR REPLACE INTO settings VALUES ('credit', ?)", (credit,))

@@ -95,7 +95,9 @@ def _condition(db: sqlite3.Connection, selection: Selection) -> tuple[str, bool]
     counted = f"SELECT document, sum(letters) FROM tallies l WHERE {' AND '.join(terms) or 1}"
     steps = _steps(dict(db.execute(f"{counted} GROUP BY document")), selection.most)
     if selection.layers is not None:
-        terms.append(f"""l.layer IN ('{"', '".join(filter(selection.layers.__contains__, LAYERS))}')""")
+        terms.append(
+            f"""l.layer IN ('{"', '".join(filter(selection.layers.__contains__, LAYERS))}')"""
+        )
     if steps:
         cases = " ".join(f"WHEN {int(document)} THEN {step}" for document, step in steps.items())
         terms.append(f"l.id % (CASE l.document {cases} ELSE 1 END) = 0")
@@ -204,6 +206,8 @@ def _remake_forms(
 ) -> list[Skipped]:
     """Normalise the letters that have no usable form, and keep the result. Names any that fail."""
     missing = np.flatnonzero(np.isnan(measures).any(axis=1))
+    if not len(missing):
+        return []
     made, skipped = {}, []
     for count, letter in enumerate(crops.rows.iloc[missing].to_dict("records")):
         if count % 100 == 0:

@@ -5,7 +5,6 @@ mask. Since that means decoding the photograph, sheets show a small JPEG instead
 """
 
 import hashlib
-import io
 import sqlite3
 import zlib
 from collections.abc import Callable, Mapping
@@ -14,7 +13,6 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.corpus.io.reader import decode_crop
@@ -26,7 +24,7 @@ from tdcore.imaging.ink import INK_VERSION, SIDE, NormalisedCrop, normalise_crop
 from tdcore.project.rows import Row, insert
 
 _PREVIEW_SIDE, _PREVIEW_QUALITY = 56, 60
-_TABLES_ONLY, _IMAGE_ONLY = 1, 2  # JPEG's abbreviated streams: the tables would double the size
+_START, _FRAME, _SCAN = b"\xff\xd8", b"\xff\xc0", b"\xff\xda"  # markers in a JPEG
 
 
 class Picture(NamedTuple):
@@ -105,23 +103,27 @@ def unpack_form(packed: Any, out: Floats) -> bool:
     return len(data) in (SIDE**2, 4 * SIDE**2)
 
 
-def _jpeg(pixels: Pixels, stream_type: int) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "JPEG", quality=_PREVIEW_QUALITY, streamtype=stream_type)
-    return file.getvalue()
+def _jpeg(pixels: Pixels) -> tuple[bytes, bytes]:
+    """A JPEG as its tables and the rest. The tables are always the same, and the larger part."""
+    ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    data = cv2.imencode(".jpg", ordered, (cv2.IMWRITE_JPEG_QUALITY, _PREVIEW_QUALITY))[1].tobytes()
+    frame, scan = data.index(_FRAME), data.index(_SCAN)
+    codes = frame + 2 + int.from_bytes(data[frame + 2 : frame + 4])
+    return data[:frame] + data[codes:scan], _START + data[frame:codes] + data[scan:]
 
 
 @cache
 def _jpeg_tables() -> bytes:
-    return _jpeg(np.zeros((8, 8, 3), np.uint8), _TABLES_ONLY)
+    return _jpeg(np.zeros((8, 8, 3), np.uint8))[0]
 
 
 def _preview(crop: Pixels) -> bytes:
     scale = _PREVIEW_SIDE / max(crop.shape[:2])
     if scale < 1:
         size = [max(1, round(side * scale)) for side in crop.shape[1::-1]]
-        crop = np.asarray(cv2.resize(crop, size, interpolation=cv2.INTER_AREA))
-    return _jpeg(crop, _IMAGE_ONLY)
+        method = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR
+        crop = np.asarray(cv2.resize(crop, size, interpolation=method))
+    return _jpeg(crop)[1]
 
 
 def whole_picture(
@@ -162,8 +164,7 @@ def quick_crop(db: sqlite3.Connection, letter: Mapping[str, Any]) -> Pixels:
         return decode_crop(read_content(db, letter["crop"]), letter["negative"])
     query = "SELECT CAST(preview AS BLOB) FROM pictures WHERE id = ?"
     (preview,) = db.execute(query, (int(letter["picture"]),)).fetchone() or [None]
-    # The two streams are joined without the marks of end and start between them.
-    return decode_crop(_jpeg_tables()[:-2] + (preview or b"")[2:], letter["negative"])
+    return decode_crop(_jpeg_tables() + (preview or b"").removeprefix(_START), letter["negative"])
 
 
 class Originals:
@@ -179,7 +180,9 @@ class Originals:
         if letter["untouched"] or not digest:
             return read_content(db, letter["untouched"]) if letter["untouched"] else None
         if last is None or last[0] != digest:
-            pixels = self._decode(digest) if self._decode else decode_image(read_content(db, digest))
+            pixels = (
+                self._decode(digest) if self._decode else decode_image(read_content(db, digest))
+            )
             last = self._last = digest, pixels
         inside = piece(last[1], Box(*(int(letter[side]) for side in Box._fields)))
         if not inside.size:

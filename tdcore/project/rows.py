@@ -4,7 +4,8 @@
 
 import json
 import sqlite3
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -12,11 +13,19 @@ from tdcore.project.schema import expected_layout
 
 Row = dict[str, Any]
 
+_JSON = json.JSONEncoder(default=vars, separators=(",", ":"))
 
-def _columns(table: str, row: Mapping[str, Any]) -> list[str]:
-    if unknown := row.keys() - expected_layout()[table]:
+
+def _columns(table: str, names: Collection[str]) -> Collection[str]:
+    if unknown := set(names).difference(expected_layout()[table]):
         raise KeyError(f"The table {table} has no column {min(unknown)!r}.")
-    return list(row)
+    return names
+
+
+@lru_cache(maxsize=256)
+def _insertion(table: str, names: tuple[str, ...]) -> str:
+    marks = ", ".join("?" * len(names))
+    return f"INSERT INTO {table} ({', '.join(_columns(table, names))}) VALUES ({marks})"
 
 
 def select(db: sqlite3.Connection, query: str, *values: object) -> list[Row]:
@@ -28,9 +37,7 @@ def select(db: sqlite3.Connection, query: str, *values: object) -> list[Row]:
 
 def insert(db: sqlite3.Connection, table: str, row: Mapping[str, Any]) -> int:
     """Add a row, and give its id."""
-    names, marks = ", ".join(_columns(table, row)), ", ".join("?" * len(row))
-    added = db.execute(f"INSERT INTO {table} ({names}) VALUES ({marks})", [*row.values()])
-    return added.lastrowid or 0
+    return db.execute(_insertion(table, tuple(row)), tuple(row.values())).lastrowid or 0
 
 
 def update(
@@ -53,7 +60,7 @@ def listed(numbers: Iterable[int]) -> str:
 
 def to_json(value: object) -> str:
     """A value as short JSON. An object is written as its attributes."""
-    return json.dumps(value, default=vars, separators=(",", ":"))
+    return _JSON.encode(value)
 
 
 def free_name(name: str, taken: Container[str]) -> str:
