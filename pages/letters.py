@@ -26,7 +26,7 @@ class State:
     corpus: str | None = None
     view: str = "Sheets"
     part: str | None = depends_on("corpus")
-    layer: str | None = depends_on("corpus")
+    layer: str | None = depends_on("corpus", "part")
     by: str | None = None
     sheet: str | None = depends_on("corpus", "part", "layer", "by")
     status: str | None = depends_on("sheet")

@@ -113,7 +113,9 @@ class _Replay:
         for title in sorted(stale["pages"]):
             self._write_page(title)
         if changed:
-            stale["letters"] |= {n for n, r in self.old["letters"].items() if r["document"] in changed}
+            stale["letters"] |= {
+                n for n, r in self.old["letters"].items() if r["document"] in changed
+            }
         for table, rowids in self.by_file.items():
             stale[table] |= {rowids[file] for file in stale["files"] if file in rowids}
         self.db.executemany("DELETE FROM letters WHERE id = ?", [(n,) for n in stale["letters"]])
@@ -121,8 +123,9 @@ class _Replay:
             insert(self.db, "letters", self._letter(number, self.old["letters"][number]))
         for number in stale["cuts"]:
             cut = self.old["cuts"].get(number)
-            gone = cut and cut["file"] not in self.by_file["letters"]
-            row = {"page": self.number("pages", cut["page"]), "cut": cut_record(cut)} if cut and gone else None
+            row: Row | None = None
+            if cut and cut["file"] not in self.by_file["letters"]:
+                row = {"page": self.number("pages", cut["page"]), "cut": cut_record(cut)}
             self._put("deletions", number, row)
         for number in stale["refusals"]:
             row = self.old["refusals"].get(number)
@@ -136,7 +139,11 @@ class _Replay:
         row = None
         if votes := +self.votes[name] or of_pages:
             row = commonest(votes if name else {})
-            known = {"", row["date"], *(values[COLUMNS.index("date")] for values in +self.votes[name])}
+            known = {
+                "",
+                row["date"],
+                *(values[COLUMNS.index("date")] for values in +self.votes[name]),
+            }
             others = "; ".join(sorted({page["date"] for page in pages} - known))
             described = {f: text for f in _OF_PAGE if (text := commonest(of_pages)[f])}
             row |= {"name": name, "other_dates": others, "described": to_json(described)}

@@ -19,7 +19,7 @@ from tdcore.project.corrections import exclude
 from tdcore.project.file import Project
 from tdcore.project.importing import add_corpus
 from tests.support.serving import settle
-from tests.support.views import check_view
+from tests.support.views import assert_no_error, check_view
 
 HOSTILE = "![](http://127.0.0.1:1/x)<b>*a*"
 
@@ -266,6 +266,29 @@ def test_documents_are_renamed_split_and_merged_and_a_table_corrects_them(app, p
     assert project.letters()["letter"][0] == letter
     press(page, "Apply the differences", until="Saved.")
     assert project.letters()["letter"][0] == "ꝛ"
+
+
+def test_a_large_project_is_shown_in_parts_and_its_glosses_apart(app, page, crops):
+    project = project_of(
+        app, "large", {"Hours/a/1.png": crops["a"][0], "Psalter/o/1.png": crops["o"][0]}
+    )
+    with project.change("Multiply") as db:
+        db.execute(
+            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50000) "
+            "INSERT INTO letters (file, letter, document, picture, crop, layer) "
+            "SELECT i, letter, document, picture, crop, iif(i <= 7, 'gloss', 'main') "
+            "FROM n, letters WHERE letter = 'o'"
+        )
+    app.open(page, "/letters?corpus=large")
+    expect(page.get_by_role("combobox", name="Part")).to_have_value("A sample of the whole project")
+    expect(page.locator(".tile")).to_have_count(2)
+    page.get_by_role("radio", name="gloss").click()
+    expect(page.locator(".tile")).to_have_count(1)
+    page.get_by_role("combobox", name="Part").click()
+    page.get_by_role("option", name="Hours").click()
+    expect(page.get_by_text("1 letters. Each crop")).to_be_visible()
+    expect(page.locator(".tile")).to_contain_text("a")
+    assert_no_error(page)
 
 
 def test_a_classroom_import_is_refused_past_its_limit_before_any_image_is_read():
