@@ -33,7 +33,7 @@ _ADVICE: dict[Reason, str] = {
 _SAMPLE_LINES, _SAMPLE_LETTERS = 6, 40
 _USUAL_RATIO = 1.05  # of an average letter's width to the small letters' height
 _FEWEST_LETTERS = 8
-_LEAST_PICTURE = 0.03
+_LEAST_PICTURE = 0.08  # of the page; stains may cover less
 # Both limits lie midway between Latin pages and simulated pages in other scripts.
 _LEAST_LATIN = 0.62
 _MOST_STRANGENESS = 1.32
