@@ -34,6 +34,8 @@ from tools.manuscripts import Manuscript, open_manuscripts
 KINDS: tuple[Kind, ...] = ("letters", "shapes")
 FEWEST_PAGES, PAGES = 7, 4
 LONG_BOOK, LONG_PAGES = 18, 12
+SEVERAL_HANDS = ("ll-108b", "ll-125", "manuscritDuRoi", "bnf-lat-13388")
+"""Model-labelled as unlikely to be in one hand and one script, and left out."""
 PRINCIPAL, DIMENSIONS = 128, 24
 PAGE_WEIGHT = 30  # variation between pages counts this many times that between single letters
 SPLIT_SHARE = 0.08  # of the books, which may be divided
@@ -172,9 +174,11 @@ def main() -> None:
     args = parser.parse_args()
     cut = Memory(args.cache, verbose=0).cache(cut_book)
     books = [b for b in open_manuscripts(args.root) if len(b.pages) >= FEWEST_PAGES]
+    books = [book for book in books if not book.name.endswith(SEVERAL_HANDS)]
     stored = {}
     with parallel_config(n_jobs=1):
         samples = [cut(book) for book in books if not book.held_out]
+
     for kind, own in zip(KINDS, zip(*samples, strict=True), strict=True):
         fitted = fit(list(filter(None, own)), kind)
         stored[f"{kind}_axes"] = fitted.axes.astype(np.float16)

@@ -11,48 +11,52 @@ from tdcore.models.geometry.subspace import squared_lengths
 
 # In nats: the most that one line can tell, and the price of a change within and between pages.
 _MOST_TOLD, _WITHIN_PAGE, _BETWEEN_PAGES = 5.0, 8.0, 3.0
-# A hand is matched mostly as it is on the pages near by, so that it may drift.
-_DRIFT_PAGES, _FAR_WEIGHT, _OWN_PAGE_WEIGHT = 4.0, 0.03, 0.2
+# A hand is matched as it is on the pages near by, so that it may drift. All its pages together
+# weigh as much as a few of those.
+_DRIFT_PAGES, _FAR_PAGES, _OWN_PAGE_WEIGHT = 4.0, 5.0, 0.2
 _LEAST_SPREAD = 0.15  # of a page's place between two hands, which are 1 apart
 _ROUNDS = 4
 
 
-def line_scores(profiles: Profiles, labels: Ints, size: int) -> Floats:
+def _local_profile(
+    profiles: Profiles, own: Bools, page_distance: float
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """A hand as seen from each page: the weighted sum of its lines and of their letters, and the
+    sums of products and of counts over pairs of different lines, less what pages add to those."""
+    size, pages, n = profiles.pages.max() + 1, profiles.pages[own], profiles.counts[own]
+    present, codes = np.unique(pages, return_inverse=True)
+    apart = np.abs(np.arange(size)[:, None] - present)
+    weights = np.exp(-apart / _DRIFT_PAGES) + _FAR_PAGES / max(len(present), 1)
+    weights[apart == 0] = _OWN_PAGE_WEIGHT
+    sums = sums_by(np.where(own, profiles.pages, size), profiles.sums, size + 1)[present]
+    counts, squares, pairs = (np.bincount(codes, v) for v in (n, profiles.squares[own], n * n))
+    local, totals = weights.astype(np.float32) @ sums, weights @ counts
+    products = squared_lengths(local) - weights**2 @ squares
+    products -= (weights**2 * (apart > 0)) @ (counts**2 - pairs) * page_distance / 2
+    return local, totals, products, totals**2 - weights**2 @ pairs
+
+
+def line_scores(profiles: Profiles, labels: Ints, size: int, page_distance: float) -> Floats:
     """The log likelihood (lines, size), up to a constant, of each line under each hand.
 
     A hand's profile is made from the lines that have its label, without the line that is scored.
     """
     pages, n = profiles.pages, profiles.counts
-    places = np.arange(pages.max() + 1)
-    weights = np.exp(-np.abs(places[:, None] - places) / _DRIFT_PAGES) + _FAR_WEIGHT
-    np.fill_diagonal(weights, _OWN_PAGE_WEIGHT)
-    cells = (labels + 1) * len(places) + pages
-    shape = size + 1, len(places)
-    sums = sums_by(cells, profiles.sums, shape[0] * shape[1]).reshape(*shape, -1)[1:]
-    counts, squares, pairs = (
-        np.bincount(cells, values, shape[0] * shape[1]).reshape(shape)[1:]
-        for values in (n, profiles.squares, n * n)
-    )
-    local = np.stack(
-        [
-            weights[:, has > 0].astype(np.float32) @ own[has > 0]
-            for own, has in zip(sums, counts, strict=True)
-        ],
-        axis=1,
-    )
-    products = np.empty((len(n), size))
-    for page, rows in rows_by(pages):
-        products[rows] = profiles.sums[rows] @ local[page].T
+    hands = [_local_profile(profiles, (labels == h) & (n > 0), page_distance) for h in range(size)]
+    local, totals, lengths, pairs = (np.stack(each, axis=1) for each in zip(*hands, strict=True))
     own = _OWN_PAGE_WEIGHT * (labels[:, None] == np.arange(size))
-    own_square, own_count = own * profiles.squares[:, None], own * n[:, None]
-    products -= own_square
-    totals = (weights @ counts.T)[pages] - own_count
-    lengths = (squared_lengths(local) - weights**2 @ squares.T)[pages] - 2 * own * products
-    crossed = totals**2 - (weights**2 @ pairs.T)[pages] + own_count**2
-    scores = (
-        products / np.maximum(totals, 1e-6) - n[:, None] * lengths / np.maximum(crossed, 1e-6) / 2
+    products = -own * profiles.squares[:, None]
+    for page, rows in rows_by(pages):
+        products[rows] += profiles.sums[rows] @ local[page].T
+    totals = totals[pages] - own * n[:, None]
+    lengths, pairs = (
+        lengths[pages] - 2 * own * products,
+        pairs[pages] - 2 * own * n[:, None] * totals,
     )
-    return np.where(crossed > 1e-3, scores, -np.inf)
+    scores = (
+        products / np.maximum(totals, 1e-6) - n[:, None] * lengths / np.maximum(pairs, 1e-6) / 2
+    )
+    return np.where(pairs > 1e-3, scores, -np.inf)
 
 
 def _rivalry(profiles: Profiles, scores: Floats, labels: Ints) -> tuple[Floats, Floats, Ints]:
@@ -116,7 +120,9 @@ def _page_confidence(profiles: Profiles, scores: Floats, labels: Ints) -> Floats
     return np.append(expit(np.maximum(places, 0) / spread**2), 1)[of_line]
 
 
-def decode(profiles: Profiles, labels: Ints, fixed: Bools, size: int) -> tuple[Ints, Floats]:
+def decode(
+    profiles: Profiles, labels: Ints, fixed: Bools, size: int, page_distance: float
+) -> tuple[Ints, Floats]:
     """Each line's hand and the confidence in it, starting from `labels` (-1 for none yet).
 
     Hands' profiles and lines' hands are improved in turn. Lines that are `fixed` keep their label.
@@ -126,7 +132,7 @@ def decode(profiles: Profiles, labels: Ints, fixed: Bools, size: int) -> tuple[I
     prices = np.where(np.diff(profiles.pages, prepend=-1), _BETWEEN_PAGES, _WITHIN_PAGE)
     given = np.where(labels[fixed, None] == np.arange(size), 0, -np.inf)
     for _ in range(_ROUNDS):
-        scores = line_scores(profiles, labels, size)
+        scores = line_scores(profiles, labels, size, page_distance)
         evidence = _evidence(profiles, scores, labels)
         evidence[fixed] = given
         before, labels = labels, viterbi(evidence, prices)

@@ -223,7 +223,9 @@ def divide(book: Book, known: Labels | None = None, count: int | None = None) ->
     given, names = pd.factorize(np.where(known == "", None, known))
     start, size = _start(book, given, len(names), count)
     fixed, written = given >= 0, book.profiles.counts > 0
-    labels, confidence = decode(book.profiles, start, fixed, size)
+    labels, confidence = decode(
+        book.profiles, start, fixed, size, book.hierarchy.scale.page_distance
+    )
     if count and (lost := ~np.isin(start, labels[written]) & (start >= 0)).any():
         # A hand that was asked for stays, with the doubt that made the decoder give it up.
         labels, confidence = np.where(lost, start, labels), np.where(lost, 0.5, confidence)

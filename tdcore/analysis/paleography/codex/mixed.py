@@ -47,7 +47,9 @@ def split_hands(corpus: Corpus) -> list[Part]:
         return whole
     hierarchy = build_hierarchy(profiles, book_scale(profiles, names, calibration("letters")))
     start = hierarchy.line_groups(hierarchy.count)
-    hands = decode(profiles, start, np.zeros(len(lines), bool), hierarchy.count)[0]
+    hands = decode(
+        profiles, start, np.zeros(len(lines), bool), hierarchy.count, hierarchy.scale.page_distance
+    )[0]
     if (hands == hands[0]).all():
         return whole
     folios = table.groupby("page")["folio"].first()

@@ -36,7 +36,7 @@ def divided(profiles):
     names = [f"{page // 2 + 1}{'rv'[page % 2]}.jpg" for page in range(profiles.pages[-1] + 1)]
     hierarchy = build_hierarchy(profiles, book_scale(profiles, names, CALIBRATION))
     start, free = hierarchy.line_groups(hierarchy.count), np.zeros(len(profiles), bool)
-    return hierarchy, *decode(profiles, start, free, hierarchy.count)
+    return hierarchy, *decode(profiles, start, free, hierarchy.count, hierarchy.scale.page_distance)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -83,7 +83,9 @@ def test_a_line_is_scored_without_itself():
     profiles = drawn(labels, 0)
     without = np.where(np.arange(len(labels)) == 20, -1, labels)
     np.testing.assert_allclose(
-        line_scores(profiles, labels, 2)[20], line_scores(profiles, without, 2)[20], rtol=1e-3
+        line_scores(profiles, labels, 2, 0.6)[20],
+        line_scores(profiles, without, 2, 0.6)[20],
+        rtol=1e-3,
     )
 
 
