@@ -34,12 +34,12 @@ from tools.manuscripts import Manuscript, open_manuscripts
 KINDS: tuple[Kind, ...] = ("letters", "shapes")
 FEWEST_PAGES, PAGES = 7, 4
 LONG_BOOK, LONG_PAGES = 18, 12
-SEVERAL_HANDS = ("ll-108b", "ll-125", "manuscritDuRoi", "bnf-lat-13388")
+SEVERAL_HANDS = ("ll-108b", "ll-125", "manuscritDuRoi", "bnf-lat-13388", "Lat7499")
 """Model-labelled as unlikely to be in one hand and one script, and left out."""
 PRINCIPAL, DIMENSIONS = 128, 24
 PAGE_WEIGHT = 30  # variation between pages counts this many times that between single letters
 SPLIT_SHARE = 0.08  # of the books, which may be divided
-THRESHOLDS = np.round(np.geomspace(0.9, 2.8, 13), 2)
+THRESHOLDS = np.round(np.geomspace(1, 2.6, 11), 2)  # never below the expected distance
 
 
 @dataclass(frozen=True, eq=False)

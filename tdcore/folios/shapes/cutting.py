@@ -22,32 +22,26 @@ _COLUMNS = 18
 _ROWS = slice(CORE.start - 9, CORE.stop + 6)
 _INKED = 0.4
 _FAINTEST = 0.06  # a line of less contrast is the grain of a blank page
-_LETTER_WIDTH = 0.3  # of the distance between lines
+_LETTER_WIDTH = 0.35  # of a line's outline's height
 _HALF_WIDTH = 0.62 * BAND
 _FADE = np.clip((_HALF_WIDTH - np.abs(np.arange(_COLUMNS) - (_COLUMNS - 1) / 2)) / 4 + 0.5, 0, 1)
 
 
-def _spacing(outlines: list[Floats]) -> float:
-    """The usual distance from a line to the next below it; with few lines, their own height."""
-    lows, highs = (np.array([end(each, axis=0) for each in outlines]) for end in (np.min, np.max))
-    middles = np.array([each[:, 1].mean() for each in outlines])
-    overlap = np.minimum.outer(highs[:, 0], highs[:, 0]) > np.maximum.outer(lows[:, 0], lows[:, 0])
-    gaps = middles - middles[:, None]
-    nearest = np.where(overlap & (gaps > 2), gaps, np.inf).min(axis=1)
-    nearest = nearest[np.isfinite(nearest)]
-    heights = highs[:, 1] - lows[:, 1]
-    return float(min(np.median(nearest if len(nearest) > 1 else heights), 2.5 * np.median(heights)))
+def _thickness(course: Course) -> float:
+    """The mean height of a line's outline."""
+    return float(cv2.contourArea(course.outline.astype(np.float32))) / course.length
 
 
 def _courses(lines: Mapping[int, Line], shape: tuple[int, ...]) -> dict[int, Course]:
-    """The course of each line that has one. With no text, a letter's width goes by the spacing."""
+    """The course of each line that has one. With no text, letters go by the outlines' height."""
     whole = {}
     for number, line in lines.items():
         with suppress(InputError):
-            whole[number] = first_course(line, 1, shape)
+            # Forty letters to the line serve only to outline one that has no polygon.
+            whole[number] = first_course(line, 1 if line.polygon else 40, shape)
     if not whole:
         return {}
-    width = max(_LETTER_WIDTH * _spacing([each.outline for each in whole.values()]), 2.01)
+    width = max(_LETTER_WIDTH * float(np.median(list(map(_thickness, whole.values())))), 2.01)
     return {
         number: first_course(lines[number], course.length / width, shape)
         for number, course in whole.items()

@@ -68,8 +68,13 @@ def _extent(own: Bools, lines: Ints, labels: list[str]) -> str:
         within = 0 <= beyond < len(lines) and lines[beyond, 0] == page
         return labels[page] + f" line {line}" * bool(within)
 
+    def stint(first: int, last: int) -> str:
+        start, end = place(first, first - 1), place(last, last + 1)
+        if start != end and lines[first, 0] == lines[last, 0]:
+            return f"{labels[lines[first, 0]]} lines {lines[first, 1]} to {lines[last, 1]}"
+        return start if start == end else f"{start} to {end}"
+
     edges = np.flatnonzero(np.diff(own, prepend=False, append=False)).reshape(-1, 2)
-    ends = [(place(start, start - 1), place(stop - 1, stop)) for start, stop in edges]
-    stints = [first if first == last else f"{first} to {last}" for first, last in ends]
+    stints = [stint(start, stop - 1) for start, stop in edges]
     more = len(stints) - _STINTS_NAMED
     return ", ".join(stints[:_STINTS_NAMED]) + f" and {more} more" * (more > 0)

@@ -22,7 +22,8 @@ FEWEST_LINES, FEWEST_LETTERS = 3, 50
 
 # One scribe's expected distance, in page distances: what no amount of writing averages away, and
 # what is added between two single stints, two single pages and two single passages.
-_LASTING, _STINT, _PAGE, _PASSAGE = 0.4, 0.6, 1.5, 0.25
+_LASTING, _STINT, _PAGE, _PASSAGE = 0.4, 0.6, 1.5, 0.8
+_ODD_PAGE = 2.0  # one page alone, such as a rubbed first one, strays far more than several do
 # Over four pages: recto against verso, and hair against flesh from either starting side.
 _SIDES = np.array([[1, -1, 1, -1], [1, 1, -1, -1], [1, -1, -1, 1]])
 _ERRORS = 3.0
@@ -51,6 +52,7 @@ class Scale(NamedTuple):
         """The distance that parts two hands, for a contrast of these weights and this `error`."""
         single = _PAGE * by_page @ by_page + _PASSAGE * by_passage @ by_passage
         expected = _LASTING + _STINT * _stint_share(by_page) + single / 2
+        expected += _ODD_PAGE * (np.abs(by_page) ** 3).sum()
         return np.asarray(self.threshold * self.page_distance * expected + _ERRORS * error)
 
 

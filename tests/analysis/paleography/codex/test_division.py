@@ -115,7 +115,7 @@ def test_a_mixed_query_is_parted(cut_codex):
     letters = cut_codex.corpus()
     mixed = letters.take(letters.table["page"].isin(["2r.jpg", "2v.jpg"]))
     first, second = split_hands(mixed)
-    assert (first.label, second.label) == ("2r to 2r line 6", "2r line 7 to 2v")
+    assert (first.label, second.label) == ("2r lines 1 to 6", "2r line 7 to 2v")
     assert mixed.table["line"][first.rows].max() == 6
     assert len(split_hands(letters.take(letters.table["page"] == "1r.jpg"))) == 1
 
