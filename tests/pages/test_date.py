@@ -33,7 +33,7 @@ def add_project(app, name, books, **columns):
     teaching = load_dataset("teaching")
     corpus = teaching.take(np.isin(np.arange(len(teaching)) // 60 + 1, books))
     project = Project.create(app.home / "projects" / f"{name}.tdproject")
-    add_corpus(project, replace(corpus, table=corpus.table.assign(**columns)))
+    add_corpus(project, replace(corpus, table=corpus.table.assign(**columns), simulated=False))
 
 
 def report(page, tmp_path):
@@ -100,10 +100,11 @@ def test_a_page_of_the_reference_is_offered_its_books_other_pages(app, page):
 
 
 def test_a_mistyped_date_is_set_aside_until_it_is_confirmed(app, page):
-    def slip(table):
-        return table["date"].mask(table["document"] == "Simulated MS 13", "115")
+    def slip(column, typed):
+        return lambda table: table[column].mask(table["document"] == "Simulated MS 13", typed)
 
-    add_project(app, "slip", range(1, 49, 4), date=slip, date_from=np.nan, date_to=np.nan)
+    years = {column: slip(column, 115.0) for column in ("date_from", "date_to")}
+    add_project(app, "slip", range(1, 49, 4), date=slip("date", "115"), **years)
     app.open(page, "/date?corpus=slip&document=Simulated+MS+25&library=false")
     expect(page.get_by_text("Simulated MS 13, dated AD 115, was set aside")).to_be_visible()
     assert "within AD 115" not in said(page)

@@ -168,7 +168,8 @@ def choose_reference(view: View[DateView], name: str, source: Corpus) -> Corpus:
     """Draw the reference's chooser. A query is its own corpus's only if that holds others too."""
     usual = _derived(source, "Choosing a reference", (), lambda: choosing.usual_reference(source))
     if usual is None and not source.built_in and not choosing.serves_itself(source):
-        usual = next((one for one in workspace.current().projects() if one != name), None)
+        others = [one for one in workspace.current().projects() if one != name]
+        usual = "teaching" if source.simulated else next(iter(others), None)
     # The reference that was offered gives way with the query. One that the user chose stays.
     last_name, last_usual = st.session_state.get(_OFFERED, (name, None))
     if last_name != name and view.state.reference == last_usual:

@@ -3,27 +3,13 @@
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
-
 from tdcore.analysis.paleography.dating.answers import can_date, dated_letters
-from tdcore.analysis.paleography.features import fold_letters, per_corpus
+from tdcore.analysis.paleography.dating.wider import wide_reference
 from tdcore.analysis.paleography.queries import document_names
-from tdcore.corpus.datasets.library import has_library, open_library, with_library
+from tdcore.corpus.datasets.library import has_library, with_library
 from tdcore.corpus.letters import Corpus
 
 _ENOUGH_DATED = 20
-
-
-@per_corpus
-def wide_reference(corpus: Corpus) -> str | None:
-    """The built-in reference, "latin" or "greek", that has most of a corpus's letters, if any."""
-    labels = fold_letters(corpus.labels[corpus.labels != ""])
-    if corpus.simulated or len(labels) == 0:
-        return None
-    shares = {
-        name: np.isin(labels, open_library(name).alphabet).mean() for name in ("latin", "greek")
-    }
-    return next((name for name, share in shares.items() if share > 0.5), None)
 
 
 def usual_reference(corpus: Corpus) -> str | None:

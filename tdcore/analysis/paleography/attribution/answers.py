@@ -161,7 +161,9 @@ class Attributor:
         weighed = declined not in (TOO_FEW, OUT_OF_RANGE)
         advice = scarce or wording.advice(declined, known, found, evidence)
         lost = sorted(set(self.reference.corpus.table["hand"][own]) - set(known.hands))
-        if lost and declined not in (None, TOO_FEW):
+        # Beside a sole other hand, the question is whether it is by that one, and the grade stands.
+        sole = found.likeness is not None and known.candidates.sum() == 1
+        if lost and not sole and declined not in (None, TOO_FEW):
             declined = outcomes.ALREADY_KNOWN
             advice = wording.already_known(lost, has_other_pages(self.reference.corpus, query))
         graded = weighed and declined != outcomes.ALREADY_KNOWN

@@ -56,7 +56,7 @@ def know_hands(corpus: Corpus, withheld: Collection[str], progress: Progress) ->
         known = _against_library(corpus, withheld, progress)
         if known:
             return known
-    if withheld and count < 2:
+    if any(withheld) and count < 2:
         raise InputError(
             f"The query is already in the reference, as {', '.join(sorted(withheld))}, and "
             "fewer than two hands are left without it. Add other pages or hands to the reference; "
@@ -88,13 +88,16 @@ def _gather(corpus: Corpus, withheld: Collection[str]) -> tuple[Reference, HeldO
     rows = canonical_rows(corpus, rows[np.lexsort((pages[rows], named[rows]))])
     usable = np.isin(np.arange(len(corpus)), rows)
 
+    def owned(places: Labels) -> pd.Series:
+        return pd.Series(places[rows]).groupby(named[rows]).nunique()
+
     def spare(places: Labels) -> int:
-        owned = pd.Series(places[rows]).groupby(named[rows]).nunique()
-        return int(owned[owned > 1].sum())
+        return int(owned(places).loc[lambda count: count > 1].sum())
 
     held_out: HeldOut = "documents"
     if spare(documents) < _LEAST_HELD_OUT:
-        held_out = "pages" if spare(pages) >= _LEAST_HELD_OUT else "letters"
+        by_pages = spare(pages) >= _LEAST_HELD_OUT and owned(pages).sum() <= MAX_CLASSES
+        held_out = "pages" if by_pages else "letters"
     places = pages if held_out == "pages" else documents
     units = np.where(places == named, places, np.char.add(np.char.add(places, ", "), named))
     reference = Reference.gather(corpus, usable, withheld, units=units)

@@ -75,7 +75,7 @@ def _trials(likeness: Likeness, hand: str) -> str:
 def already_known(hands: list[str], other_pages: bool) -> str:
     """Why a query that is in the reference cannot match its own hand, and what to do."""
     remedy = (
-        "Test it against that book's other pages (--other-pages)."
+        "Test it against that book's other pages: on the command line, with --other-pages."
         if other_pages
         else "To test that hand, ask with letters of it that the reference does not have."
     )

@@ -76,6 +76,14 @@ def test_one_known_hand_gets_a_graded_answer_that_says_what_was_tried(folios):
     assert all("pages of one book" in " ".join(one.record()["notes"]) for one in (own, other))
 
 
+def test_a_leaf_and_a_book_in_one_corpus_get_the_graded_answer(folios):
+    both = by_page(folios("f28r", "f30v"))
+    both = replace(both, table=both.table.assign(hand=both.table["document"]))
+    (answer,) = attribute_documents(both, both.take(both.column("document") == "f28r"))
+    assert answer.query.withheld == {"f28r"}
+    assert answer.likeness.grade in (outcomes.PROBABLY_NOT, outcomes.VERY_UNLIKELY)
+
+
 def test_a_page_whose_hand_changes_is_answered_for_each_part(folios):
     (answer,) = attribute_documents(folios("f22v", "f29v", "f30v"), folios("f30r"))
     assert (answer.match, answer.declined) == (None, outcomes.SEVERAL_HANDS)
