@@ -32,7 +32,9 @@ class Earlier(NamedTuple):
     def corrected(self) -> bool:
         """Whether the user has seen to the letter itself, and not only to what is said of it."""
         was, now = self.was, self.now
-        return not was or not now or self.touched or any(was.get(k) != now.get(k) for k in OF_THE_CUT)
+        return (
+            not was or not now or self.touched or any(was.get(k) != now.get(k) for k in OF_THE_CUT)
+        )
 
     @property
     def edits(self) -> dict[str, Any]:
@@ -77,7 +79,9 @@ def _claimed(cuts: Sequence[Row], standing: Sequence[Earlier]) -> Bools:
     held = [each.now or each.was or {} for each in standing]
     rows = held + [each.was for each in standing if each.was and each.now]
     overlap = overlaps(list(map(_box, cuts)), list(map(_box, rows)))
-    labels, known = (np.array([row.get("letter", "") for row in each], str) for each in (cuts, rows))
+    labels, known = (
+        np.array([row.get("letter", "") for row in each], str) for each in (cuts, rows)
+    )
     alike = (labels[:, None] == known) & (overlap > _SAME_LETTER)
     return np.asarray(alike.any(axis=1) | (overlap[:, : len(held)] > _SAME_PLACE).any(axis=1))
 

@@ -70,7 +70,9 @@ def assign(project: Project, files: Sequence[str], document: str = "", hand: str
     document, hand = clean_text(document), clean_text(hand)
     if not (document or hand):
         raise InputError("Type a document or a hand first.")
-    with project.change(f"Give {_count(files)} to {' and '.join(filter(None, (document, hand)))}") as db:
+    with project.change(
+        f"Give {_count(files)} to {' and '.join(filter(None, (document, hand)))}"
+    ) as db:
         if document:
             move_letters(db, files, document)
         if hand:

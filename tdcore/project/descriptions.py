@@ -3,8 +3,6 @@
 A letter has a value of its own only where it differs, as a corrector's letter does in its hand.
 """
 
-# ruff: noqa: S608 (names in queries are written here; values are always bound)
-
 import sqlite3
 from collections import Counter
 from collections.abc import Mapping
@@ -54,7 +52,9 @@ def commonest(counts: Mapping[tuple[Any, ...], int]) -> Row:
             if count and (values[start] or field == "hand"):
                 votes[values[start : start + len(columns)]] += count
         if votes:
-            common.update(zip(columns, max(sorted(votes, key=repr), key=votes.__getitem__), strict=True))
+            common.update(
+                zip(columns, max(sorted(votes, key=repr), key=votes.__getitem__), strict=True)
+            )
     return common
 
 

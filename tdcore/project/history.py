@@ -46,7 +46,10 @@ def _watch(db: sqlite3.Connection) -> None:
     db.execute("CREATE TEMP TABLE recording (change INTEGER)")
     for table, columns in _logged_tables().items():
         old = ", ".join(f'old."{column}"' for column in columns)
-        log = f"INSERT INTO changed_rows (change, table_name, row_id, before) SELECT change, '{table}'"
+        log = (
+            "INSERT INTO changed_rows (change, table_name, row_id, before) "
+            f"SELECT change, '{table}'"
+        )
         was_absent = f"{log}, new.rowid, NULL FROM recording"
         was = f"{log}, old.rowid, pack('{table}', {old}) FROM recording"
         for event, body in (
@@ -87,8 +90,8 @@ def reverse(db: sqlite3.Connection, change: int) -> None:
 
 
 def _revise(db: sqlite3.Connection, change: int) -> None:
-    token = "? || ':' || substr(token, -16) || hex(randomblob(8))"
-    db.execute(f"UPDATE revision SET token = {token}", (change,))
+    chained = "? || ':' || substr(token, -16) || hex(randomblob(8))"
+    db.execute(f"UPDATE revision SET token = {chained}", (change,))
 
 
 def begin(db: sqlite3.Connection, words: str, continuing: int | None = None) -> int:

@@ -60,7 +60,9 @@ def update_letters(db: sqlite3.Connection, files: Iterable[str], **fields: Any) 
     update(db, "letters", _cleaned(fields), "file", map(str, files))
 
 
-def replace_crop(db: sqlite3.Connection, file: str, crop: Picture | Pixels | bytes, **fields: Any) -> None:
+def replace_crop(
+    db: sqlite3.Connection, file: str, crop: Picture | Pixels | bytes, **fields: Any
+) -> None:
     """Give a letter a new picture, and with it any columns, such as its box."""
     update_letters(db, [file], **_stored(db, NewLetter(fields, crop)))
 

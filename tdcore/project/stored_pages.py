@@ -124,7 +124,7 @@ def line_at(lines: Sequence[Line], point: Sequence[float]) -> int | None:
 
 
 def write_lines(db: sqlite3.Connection, page: Row, lines: Sequence[Line]) -> None:
-    """Replace a page's lines. Letters and ranges of hands stay with their line if it is renumbered."""
+    """Replace a page's lines. Letters and hand ranges stay with a line that is renumbered."""
     before = read_lines(db, page["id"])
     if before == tuple(lines):
         return
@@ -183,8 +183,9 @@ def list_pages(project: Project, documents: Collection[str] | None = None) -> pd
     count = "SELECT total(letters) FROM tallies WHERE page = p.id AND status ="
     with project.reading() as db:
         rows = db.execute(
-            "SELECT document, title, document_name, name, ifnull(json_extract(source, '$.folio'), ''),"
-            f" photograph, ({count} 'accepted'), ({count} 'doubtful'), fault FROM ({TITLES}) p"
+            "SELECT document, title, document_name, name, "
+            "ifnull(json_extract(source, '$.folio'), ''), photograph, "
+            f"({count} 'accepted'), ({count} 'doubtful'), fault FROM ({TITLES}) p"
         ).fetchall()
     rows = [row for row in rows if documents is None or row[2] in documents]
     rows.sort(key=lambda row: (row[0], folio_key(row[3])))

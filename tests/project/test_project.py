@@ -247,7 +247,7 @@ def test_a_newer_or_damaged_file_is_refused_untouched(project, harm, words):
 def test_randomly_damaged_files_give_letters_or_a_message(project, tmp_path):
     sound, rng = np.frombuffer(project.to_bytes(), np.uint8), np.random.default_rng(0)
     outcomes = set()
-    for number in range(60):
+    for number in range(120):
         data, path = sound.copy(), tmp_path / f"{number}.tdproject"
         data[rng.choice(np.flatnonzero(sound), 4)] = rng.integers(0, 256, 4)
         path.write_bytes(data.tobytes())

@@ -62,7 +62,7 @@ def _checksum(data: bytes) -> str:
 
 
 def _inputs(page: Page) -> str:
-    """A digest of all that a page's cuts depend on. A library's photograph is not fetched for it."""
+    """A digest of what a page's cuts depend on. A library's photograph is not fetched for it."""
     digest = hashlib.sha256(repr((__version__, page.source)).encode())
     digest.update(b"" if page.source.canvas else page.read_image())
     digest.update(repr([read() for read in (page.read_layout, page.read_text) if read]).encode())
@@ -76,14 +76,23 @@ def _zipped(result: PageHarvest) -> tuple[bytes, int, tuple[Skipped, ...]]:
         return b"", 0, result.skipped
     place = f"{safe_name(page.document[:60])}/{safe_name(Path(page.name).stem[:60])}"
     of_page = {"document": page.document, "page": page.name, "negative": "no"}
-    of_page |= {"rights": page.source.rights, "credit": page.source.credit, "source": page.source.address}
+    of_page |= {
+        "rights": page.source.rights,
+        "credit": page.source.credit,
+        "source": page.source.address,
+    }
     with ZipFile(stream, "w") as archive:
         for number, cut in enumerate(result.cuts):
             row = of_page | {name: str(value) for name, value in cut_fields(cut).items()}
-            for column, kind, pixels in (("file", "letters", cut.crop), ("untouched", "untouched", cut.untouched)):
+            for column, kind, pixels in (
+                ("file", "letters", cut.crop),
+                ("untouched", "untouched", cut.untouched),
+            ):
                 data = encode_png(pixels)
                 # The name holds a checksum, by which a retouched crop is known.
-                row[column] = f"{kind}/{place}/{cut.line:03}-{cut.position:03}-{_checksum(data)}.png"
+                row[column] = (
+                    f"{kind}/{place}/{cut.line:03}-{cut.position:03}-{_checksum(data)}.png"
+                )
                 archive.writestr(f"{column}{number}", data)
             rows.append(row)
         archive.writestr(_CUTS, json.dumps({"inputs": _inputs(page), "cuts": rows}))
@@ -172,14 +181,22 @@ class _Folder:
 
     def _is_as_written(self, file: str) -> bool:
         parts = file.split("/")
-        if len(parts) == 4 and parts[0] in ("letters", "untouched") and not re.search(r"\\|/\.", file):
+        if (
+            len(parts) == 4
+            and parts[0] in ("letters", "untouched")
+            and not re.search(r"\\|/\.", file)
+        ):
             with suppress(OSError):
                 return _checksum((self.folder / file).read_bytes()) in parts[-1]
         return False
 
     def _write_picture(self, wanted: str, data: bytes) -> str:
         file, number = wanted, 1
-        if _checksum(data) not in file or file.count("/") != 3 or re.search(r"\\|^[./]|/\.|:", file):
+        if (
+            _checksum(data) not in file
+            or file.count("/") != 3
+            or re.search(r"\\|^[./]|/\.|:", file)
+        ):
             raise InputError(f"{self.records} is damaged. Harvest into a new folder.")
         while (self.folder / file).exists():
             if self._is_as_written(file):
@@ -205,7 +222,9 @@ class _Folder:
         now = [old.pop(was["file"], []) * (self.folder / was["file"]).exists() for was in recorded]
         earlier = list(map(self._earlier, recorded, now))
         self.written.corrections += sum(each.corrected for each in earlier)
-        earlier += [Earlier(None, row) for row in on_page if portable_name(row.get("file", "")) in old]
+        earlier += [
+            Earlier(None, row) for row in on_page if portable_name(row.get("file", "")) in old
+        ]
         made, rows, replaced = [], [], set[int]()
         if self.path(page, ".zip").exists():
             with ZipFile(self.path(page, ".zip")) as archive:
@@ -214,11 +233,16 @@ class _Folder:
                 inputs, replaced = cutting["inputs"], set(gone)
                 for number, edits in fresh.items():
                     row = cutting["cuts"][number] | dict(fields)
-                    row |= {c: self._write_picture(row[c], archive.read(f"{c}{number}")) for c in _PICTURES}
+                    row |= {
+                        c: self._write_picture(row[c], archive.read(f"{c}{number}"))
+                        for c in _PICTURES
+                    }
                     made.append(row)
                     rows.append(row | edits)
         for index, was in enumerate(recorded):
-            if index not in replaced:  # what the user left alone follows the table of hands and dates
+            if (
+                index not in replaced
+            ):  # what the user left alone follows the table of hands and dates
                 rows += [
                     row | {k: cell for k, cell in fields.items() if row.get(k) == was.get(k)}
                     for row in now[index]
@@ -255,7 +279,9 @@ class _Folder:
                 stale.update(row[column] for row in replaced for column in _PICTURES)
             append([row for rows in old.values() for row in rows])
         if self.table.read_bytes() != before:
-            raise InputError(f"{self.table} was saved just now, and is left as it is. Run this again.")
+            raise InputError(
+                f"{self.table} was saved just now, and is left as it is. Run this again."
+            )
         (self.records / _DRAFT).replace(self.table)
         self._settle()
         for file in filter(self._is_as_written, stale - listed):
@@ -268,7 +294,9 @@ def _harvest(
     done = {page.title for page in found.pages if folder.is_cut(page)}
     waiting, count = [page for page in found.pages if page.title not in done], 0
     try:
-        for page, (data, letters, skipped) in harvest_each(waiting, _zipped, part(progress, 0, 0.9)):
+        for page, (data, letters, skipped) in harvest_each(
+            waiting, _zipped, part(progress, 0, 0.9)
+        ):
             for each in skipped:
                 skip(each)
             if (count := count + letters) > MAX_ROWS:
