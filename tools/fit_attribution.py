@@ -129,8 +129,8 @@ def fit(books: Iterable[Corpus]) -> dict[str, Any]:
     measured = measure(books)
     own, nearest = measured[..., 1], measured[..., 2:]
     levels = list(map(thresholds, own, nearest))
-    trials = {
-        "sizes": np.median(measured[..., 0], axis=1),
+    trials: dict[str, Any] = {
+        "sizes": np.median(measured[..., 0], axis=1).round().astype(int),
         **{name: [level[name] for level in levels] for name in levels[0]},
         "own": np.sort(own),
         "other": np.sort(nearest[..., 0]),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import streamlit as st
@@ -193,7 +193,7 @@ def choose_question(
         reference, "Looking at the reference", (), lambda: [test(reference) for test in tests]
     )
     usual = WHO if for_hands else WHEN
-    hidden = {"label_visibility": "collapsed"}
+    hidden: dict[str, Any] = {"label_visibility": "collapsed"}
     asked = view.choose(st.segmented_control, "Question", "question", [WHEN, WHO], usual, **hidden)
     letters = {*reference.table["letter"].unique(), *query.table["letter"].unique()} - {""}
     label = "Leave letters out"

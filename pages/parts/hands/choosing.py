@@ -59,7 +59,7 @@ def compute(corpus: Corpus, label: str, key: Hashable, work: Callable[[Progress]
 def choose_letters(view: View[HandsView]) -> Corpus:
     """Draw the choosers of the corpus and, for a project that has several, of its layers."""
     name = corpora.choose_name(names=[*workspace.current().projects(), *DATASETS])
-    layers = MAIN_TEXT
+    layers: tuple[str, ...] = MAIN_TEXT
     if project := corpora.current_project():
         present = set(corpora.every_letter(project)[0].table["layer"]) | set(MAIN_TEXT)
         if len(present) > 1:

@@ -131,10 +131,10 @@ def two_compared(view: View[HandsView], chosen: Chosen) -> None:
     _crops_of_both(view, contrast, shown)
     with st.container(horizontal=True):
         both = view.link("corpus", "layers", "by", view="Alphabet", groups=(first, second))
-        onward = {"icon": ":material/east:"}
-        st.page_link("pages/hands.py", label="Their whole alphabets", query_params=both, **onward)
+        arrow = ":material/east:"
+        st.page_link("pages/hands.py", label="Their whole alphabets", query_params=both, icon=arrow)
         asked = view.link("corpus", question="By whom?")
-        st.page_link("pages/date.py", label="Attribute a document", query_params=asked, **onward)
+        st.page_link("pages/date.py", label="Attribute a document", query_params=asked, icon=arrow)
     with st.expander("The whole ranking"):
         show.table(contrast.table(), "letters ranked")
 

@@ -72,8 +72,9 @@ def _settings(answer: Answer, leave_out: Collection[str]) -> dict[str, str]:
     averaged = library_rows(reference.corpus)[reference.shapes.rows]
     documents = document_names(reference.corpus)[reference.shapes.rows]
     own, library = (len(set(documents[kind])) for kind in (~averaged, averaged))
+    books = "one document" if own == 1 else f"{own:,} documents"
     holdings = [
-        f"{(~averaged).sum():,} crops of {reference.size} letters in {own:,} documents" * bool(own),
+        f"{(~averaged).sum():,} crops of {reference.size} letters in {books}" * bool(own),
         f"the centroids of {library:,} manuscripts of the Latin library" * bool(library),
     ]
     dating = {}

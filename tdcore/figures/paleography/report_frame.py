@@ -71,8 +71,12 @@ def table(whole: pd.DataFrame, name: str, caption: str, shown: pd.DataFrame | No
         "kind": "table",
         "caption": caption,
         "columns": list(shown.columns),
-        "rows": cells.map(lambda cell: f"{cell:.2f}" if isinstance(cell, float) else cell).values,
+        "rows": cells.map(_printed).values,
     }
+
+
+def _printed(cell: object) -> object:
+    return f"{cell:.{3 if 0 < abs(cell) < 0.1 else 2}f}" if isinstance(cell, float) else cell
 
 
 def saved_table(whole: pd.DataFrame, name: str) -> Block:

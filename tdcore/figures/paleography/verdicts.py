@@ -138,9 +138,9 @@ def _ranking_figure(answer: HandAnswer) -> Figure:
     if answer.needed is not None:
         keys["a match needs"] = axes.axvline(answer.needed, color=INK, linestyle="--", linewidth=1)
     if keys:
-        place = {"loc": "upper left", "ncols": 2, "borderaxespad": 0, "borderpad": 0.1}
-        axes.legend(keys.values(), keys, fontsize=10, frameon=True, edgecolor="white", **place)
-    axes.set(xlabel=score_axis(answer), ylim=(len(best) - 0.5, -1.3 if keys else -0.5))
+        look = {"ncols": 2, "fontsize": 10, "columnspacing": 1, "borderaxespad": 0}
+        axes.legend(keys.values(), keys, loc="upper right", frameon=True, edgecolor="w", **look)
+    axes.set(xlabel=score_axis(answer), ylim=(len(best) - 0.5, -1.6 if keys else -0.5))
     axes.xaxis.label.set(x=1, ha="right")
     axes.use_sticky_edges = False
     return figure

@@ -47,7 +47,7 @@ class LibraryTrials:
     A hand further than `foreign` from all the library's is of a script that it does not know.
     """
 
-    sizes: Floats
+    sizes: Ints
     own: Floats
     other: Floats
     limit_alone: Floats
@@ -56,11 +56,11 @@ class LibraryTrials:
     sure: Floats
     foreign: Floats
 
-    def at(self, size: float, values: Floats) -> float:
+    def at(self, size: int, values: Floats) -> float:
         """One of the thresholds, for a comparison of this effective size."""
         return at_size(size, self.sizes, values)
 
-    def likeness(self, distance: float, size: float, matches: bool) -> Likeness:
+    def likeness(self, distance: float, size: int, matches: bool) -> Likeness:
         """Where a distance falls among the trials of the nearest size, and its grade."""
         level = np.abs(np.log(self.sizes / size)).argmin()
         own_as_far, trials = int((self.own[level] >= distance).sum()), self.own.shape[1]
@@ -110,7 +110,7 @@ class LibraryJudge:
         """
         profiles = Profiles.of(by_hand, counts, len(candidates), library_whiteners())
         present, trials = profiles.counts.any(axis=0), library_trials()
-        for hand in np.flatnonzero(present & ~background):
+        for hand in np.flatnonzero(present & ~background).tolist():
             own = profiles.only(hand)
             limit = trials.at(effective_size(own, own) * 2, trials.limit_alone)
             present &= ~background | (hand_distances(own, profiles) > limit)
@@ -128,11 +128,14 @@ class LibraryJudge:
     @property
     def knows_the_script(self) -> bool:
         """Whether the usual known hand is as near to the library's as those are to each other."""
-        trials = library_trials()
+        trials, known = (
+            library_trials(),
+            np.flatnonzero(~self.background & self.candidates).tolist(),
+        )
         excess = [
             hand_distances(own, self.profiles)[self.background].min()
             - trials.at(effective_size(own, own) * 2, trials.foreign)
-            for own in map(self.profiles.only, np.flatnonzero(self.candidates & ~self.background))
+            for own in map(self.profiles.only, known)
         ]
         return bool(excess) and bool(np.median(excess) < 0)
 

@@ -42,7 +42,7 @@ class Profiles:
         for letter, rows in rows_by(shapes.letters):
             vectors[rows] = shapes.vectors[rows] @ maps[letter]
         cells, size = shapes.letters * hands + shapes.owners, len(maps) * hands
-        totals = np.bincount(cells, counts, size)
+        totals = np.bincount(cells, counts, size).astype(float)
         means = sums_by(cells, vectors, size, counts / totals[cells])
         scatter = np.bincount(
             shapes.owners, counts * squared_lengths(vectors - means[cells]), hands
@@ -80,8 +80,8 @@ def hand_distances(query: Profiles, hands: Profiles) -> Floats:
     return np.where(weights.any(axis=0), (distances * weights).sum(axis=0), np.inf)
 
 
-def effective_size(query: Profiles, hand: Profiles) -> float:
+def effective_size(query: Profiles, hand: Profiles) -> int:
     """The letters on which a distance between two hands rests. The smaller side counts most."""
     shared = (query.counts > 0) & (hand.counts > 0)
     ours, theirs = query.counts[shared].sum(), hand.counts[shared].sum()
-    return float(max(ours * theirs / max(ours + theirs, 1), 1))
+    return max(round(float(ours * theirs / max(ours + theirs, 1))), 1)

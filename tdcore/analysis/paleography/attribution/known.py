@@ -84,7 +84,7 @@ def _gather(corpus: Corpus, withheld: Collection[str]) -> tuple[Reference, HeldO
     # A document that was entered twice is one, and so is the hand that is named after it.
     documents, named, pages = merged_names(corpus), corpus.column("hand"), page_titles(corpus)
     named = np.where(named == document_names(corpus), documents, named)
-    rows = np.flatnonzero(_usable(corpus, withheld))
+    rows: Ints = np.flatnonzero(_usable(corpus, withheld))
     rows = canonical_rows(corpus, rows[np.lexsort((pages[rows], named[rows]))])
     usable = np.isin(np.arange(len(corpus)), rows)
 

@@ -12,7 +12,7 @@ from tdcore.analysis.paleography.controls import tone_scores
 from tdcore.analysis.paleography.features import rows_by
 from tdcore.analysis.paleography.reference import Reference
 from tdcore.analysis.paleography.trials import LEAST_LETTERS, query_weights
-from tdcore.arrays import Bools, Ints
+from tdcore.arrays import Bools, Floats, Ints
 from tdcore.corpus.datasets.library import library_rows, row_counts
 from tdcore.progress import Progress
 
@@ -102,7 +102,7 @@ def validate(
     for number, held in enumerate(rounds):
         progress(number / len(rounds), f"Attributing held-out {held_out}")
         fitted, asked = judge.refitted(by_hand.take(~held), counts[~held]), by_hand.take(held)
-        by_tone = np.zeros((len(asked), 1))
+        by_tone: Floats = np.zeros((len(asked), 1))
         if toned:
             known, size = crops & ~held, by_hand.owners.max() + 1
             by_tone = tone_scores(tones[known], by_hand.owners[known], tones[held], size)

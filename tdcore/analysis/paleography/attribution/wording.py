@@ -93,20 +93,20 @@ def several_hands(verdicts: dict[str, str]) -> str:
 
 def cautions(known: KnownHands, found: Judgement, matched: bool) -> tuple[str, ...]:
     """What must be said with a match, or with a grade."""
-    if found.likeness:
-        return (ONE_BOOK,)
-    record = known.validation
+    record, alone = known.validation, matched and found.likeness is None
+    toned = record.hands > 1 and 0 < (record.tone_first or 0) >= record.right_first
     said = {
+        ONE_BOOK: found.likeness is not None,
         "The reference could only be tested on naming a document from its own letters, which is a "
-        "stand-in for naming a scribe, and easier.": record.held_out == "letters",
+        "stand-in for naming a scribe, and easier.": alone and record.held_out == "letters",
         "The reference was tested on other pages of the same books, which is easier than finding "
-        "a scribe in another book.": record.held_out == "pages",
+        "a scribe in another book.": alone and record.held_out == "pages",
         "The photographs' tone alone names these hands as well as the letters do. Tone is not "
         "used, but check the strokes: pen, support and camera also leave their mark.": (
-            record.tone_first is not None and 0 < record.tone_first >= record.right_first
+            matched and toned
         ),
         f"The threshold for a match rests on only {record.hands} hands, and is itself rough.": (
-            record.hands < MANY_HANDS
+            alone and record.hands < MANY_HANDS
         ),
     }
-    return tuple(caution for caution, applies in said.items() if applies and matched)
+    return tuple(caution for caution, applies in said.items() if applies)

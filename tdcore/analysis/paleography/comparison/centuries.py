@@ -46,7 +46,8 @@ def library_centuries(letters: Sequence[str], examples: int = 1) -> Centuries:
     centuries = np.ceil((table["date_from"] + table["date_to"]).to_numpy() / 200).astype(int)
     vectors = library.centroids.reshape(-1, len(library.axes))[table["centroid"]]
     books = table["document"].groupby(centuries).nunique()
-    ample, typical = table["count"].to_numpy() >= _ENOUGH_CROPS, {}
+    ample = table["count"].to_numpy() >= _ENOUGH_CROPS
+    typical: dict[tuple[str, int], Ints] = {}
     for letter in letters:
         for century in books.index:
             rows = np.flatnonzero((corpus.labels == letter) & (centuries == century))
