@@ -140,7 +140,7 @@ def fit_every_class(
     material: Material, floor: float, progress: Progress = silent
 ) -> dict[str, ClassGaussians]:
     """`fit_gaussians` on all the examples of each class, or of the first few dozen."""
-    labels, fitted = list(material.training)[:_MOST_FITTED_AHEAD], {}
+    labels, fitted = list(material.training)[:_MOST_FITTED_AHEAD], dict[str, ClassGaussians]()
     for label in labels:
         progress(len(fitted) / len(labels), label)
         fitted[label] = fit_gaussians(material, label, material.counts[-1], floor)
