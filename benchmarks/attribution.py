@@ -1,6 +1,6 @@
 """Attribution on Hell-Char and on the four scribes of VLO 41, with all that is scored withheld.
 
-    python -m benchmarks.attribution [--codex FOLDER] [--only papyri|codex|speed]
+    python -m benchmarks.attribution [--codex FOLDER] [--bare] [--only papyri|codex|speed]
 
 FOLDER holds VLO 41's photographs and ALTO; by default, the twelve pages in TDCORE_DATA.
 """
@@ -30,7 +30,6 @@ from tests.support.scribes import labelled_codex
 
 Row = tuple[str, str]
 DRAWS = 3
-CODEX_DRAWS = 5
 
 
 def share(outcomes: pd.Series) -> str:
@@ -109,7 +108,7 @@ def codex_rows(codex: Corpus) -> Iterator[Row]:
     """Two known pages a hand, drawn at random; every other page of one hand is a query."""
     hands = codex.table.groupby("page")["hand"].first().loc[lambda hand: hand != ""]
     rng, present, absent, alone = np.random.default_rng(0), [], [], []
-    for _ in range(CODEX_DRAWS):
+    for _ in range(DRAWS):
         known = hands.groupby(hands).sample(2, random_state=rng)
         asked = hands.drop(known.index)
         present.append(codex_trials(codex, known, asked))
@@ -159,13 +158,15 @@ def main() -> None:
     """Print the tables."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--codex", type=Path)
+    parser.add_argument("--bare", action="store_true", help="do without the transcriptions")
     parser.add_argument("--only", choices=("papyri", "codex", "speed"))
     args, header, shared = parser.parse_args(), ("What", "Measured"), data_folder() / "codex"
     if args.only in (None, "papyri"):
         print_table(header, papyrus_rows(load_dataset("hell-char")), "Hell-Char")
     if args.only == "papyri":
         return
-    codex = labelled_codex(sorted((args.codex or shared).rglob("*.jpg")), shared / "hands.csv")
+    photographs = sorted((args.codex or shared).rglob("*.jpg"))
+    codex = labelled_codex(photographs, shared / "hands.csv", args.bare)
     if args.only != "speed":
         print_table(header, codex_rows(codex), "VLO 41")
     if args.only != "codex":
