@@ -163,7 +163,8 @@ def test_shuffling_renaming_or_entering_twice_changes_no_figure(books, changed):
     assert [name[::-1] for name in other.ranking["hand"]] == list(clean.ranking["hand"])
     np.testing.assert_allclose(other.ranking["score"], clean.ranking["score"], rtol=1e-4)
     assert other.needed == pytest.approx(clean.needed, rel=1e-4)
-    assert other.attributor.validation == pytest.approx(clean.attributor.validation, rel=1e-4)
+    ours, theirs = (answer.attributor.validation for answer in (clean, other))
+    assert theirs == {**ours, "shortfall": pytest.approx(ours["shortfall"], rel=1e-4)}
 
 
 def test_a_hand_may_be_the_scribe_only_if_its_score_and_most_letters_say_so(books):
