@@ -22,13 +22,12 @@ from tdcore.project.file import Project
 
 
 def _apply(
-    view: View[CodexView], opened: Opened, correct: Callable[[], Labels], words: str
+    view: View[CodexView], opened: Opened, correct: Callable[[], Labels], words: str, least: int = 1
 ) -> None:
-    """Save a correction. A count that was fixed follows the hands that she has now named."""
+    """Save a correction. A count that was fixed becomes that of the hands now known, or `least`."""
     try:
         known = correct()
-        named = len(set(known) - {""})
-        count = opened.count and (named if named >= opened.count - 1 else opened.count)
+        count = opened.count and max(len(set(known) - {""}), least)
         opened.save(known, count, words)
     except InputError as error:
         st.error(escape(error))
@@ -59,7 +58,8 @@ def _at_line(view: View[CodexView], opened: Opened, page: int, row: int) -> None
             _apply(view, opened, split, f"Give {name} the lines from {place}")
         if st.button("This page", help="A known page: the pages like it follow."):
             give = partial(corrections.give_page, division, page, name)
-            _apply(view, opened, give, f"Give {name} {division.book.folios[page].label}")
+            words = f"Give {name} {division.book.folios[page].label}"
+            _apply(view, opened, give, words, len(division.names))
 
 
 def _of_hand(view: View[CodexView], opened: Opened, hand: int) -> None:

@@ -93,7 +93,7 @@ def _choose_project(view: View[CodexView]) -> Project | None:
         view.settle("corpus", _EXAMPLE)
     titles = {_EXAMPLE: "Simulated example"} | {name: name for name in names}
     view.choose(
-        st.selectbox, "Project", "corpus", titles, format_func=titles.__getitem__, width=210
+        st.selectbox, "Project", "corpus", titles, format_func=titles.__getitem__, width=185
     )
     return corpora.current_project()
 
@@ -103,11 +103,11 @@ def open_book(view: View[CodexView], controls: DeltaGenerator) -> Opened:
     with controls:
         project, name = _choose_project(view), ""
         if project and (books := _books(project)):
-            name = view.choose(st.selectbox, "Book", "book", books, width=200)
+            name = view.choose(st.selectbox, "Book", "book", books, width=185)
             view.choose(
-                st.selectbox, "Layer", "layer", _LAYERS, None, _LAYERS.__getitem__, width=130
+                st.selectbox, "Layer", "layer", _LAYERS, None, _LAYERS.__getitem__, width=120
             )
-        counts = st.container(width=150)
+        counts = st.container(width=120)
         explanation = "Compare the book's own recurring shapes, as for a script that is not known."
         reader = not view.enter(st.toggle, "Reader off", "shapes", help=explanation)
         adding.offer(view)

@@ -137,7 +137,7 @@ def ranges(view: View[CodexView], opened: Opened, page: int) -> None:
         show.download("Report to print", lambda: codex_report(division), "hands.html")
         correcting.history(view, opened)
         if opened.project:
-            link = view.link("corpus")
+            link = view.link("corpus", by="hand")
             st.page_link("pages/hands.py", label="Compare them in Hands", query_params=link)
         st.caption("The strip:", width="content")
         files = {kind: partial(_strip_file, division, kind) for kind in MEDIA_TYPES}

@@ -28,7 +28,7 @@ def summary(division: Division) -> str:
     what = "letters" if book.kind == "letters" else "of the book's own recurring shapes"
     text = f"From {book.profiles.counts.sum():,.0f} {what} on {pages:,} page{'s' * (pages != 1)}."
     unaided = book.hierarchy.count
-    if unaided != len(division.names):
+    if not division.unaided and unaided != len(division.names):
         return f"{text} With nothing given, the evidence supports {count_words(unaided).lower()}."
     if division.next_count:
         return f"{text} Next most likely: {count_words(division.next_count).lower()}."

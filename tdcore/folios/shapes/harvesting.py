@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import cv2
+
 from tdcore.corpus.letters import Skipped
 from tdcore.errors import InputError
 from tdcore.folios.harvest import placed_lines
@@ -28,7 +30,7 @@ def _page_shapes(page: Page) -> PageHarvest:
         lines = given or tuple(find_lines(pixels))
         result = replace(result, lines=lines, size=(pixels.shape[1], pixels.shape[0]))
         return replace(result, cuts=tuple(cut_shapes(pixels, lines)))
-    except InputError as error:
+    except (InputError, cv2.error) as error:
         return replace(result, skipped=(Skipped(page.title, str(error)),))
 
 

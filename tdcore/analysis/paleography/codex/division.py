@@ -53,6 +53,7 @@ class Boundary:
 class Division:
     """`hands` gives each line's place among the `names`, or -1. `known` is what was given: a name
     for each line, or "". `next_count` is the next most likely number of hands, if there is one.
+    `unaided` says that nothing was given, not even the count.
     """
 
     book: Book
@@ -61,6 +62,7 @@ class Division:
     confidence: Floats
     known: Labels
     next_count: int | None
+    unaided: bool
 
     @property
     def headline(self) -> str:
@@ -233,14 +235,14 @@ def divide(book: Book, known: Labels | None = None, count: int | None = None) ->
     hands, order = pd.factorize(np.where(labels >= 0, labels, np.nan))
     further = unused_names(list(names))
     named = tuple(str(names[int(at)]) if at < len(names) else next(further) for at in order)
-    return Division(
-        book, named, hands, confidence, known, _next_count(book, len(named), len(names))
-    )
+    unaided = count is None and not len(names)
+    following = _next_count(book, len(named), len(names), unaided)
+    return Division(book, named, hands, confidence, known, following, unaided)
 
 
-def _next_count(book: Book, count: int, named: int) -> int | None:
+def _next_count(book: Book, count: int, named: int, unaided: bool) -> int | None:
     """The hierarchy's own choice where it was overruled, and otherwise its runner-up."""
     hierarchy = book.hierarchy
-    options = hierarchy.count, hierarchy.runner_up(), count + 1
+    options = None if unaided else hierarchy.count, hierarchy.runner_up(), count - 1, count + 1
     possible = (n for n in options if n and n != count and named <= n <= max(hierarchy.groups))
     return next(possible, None)

@@ -15,7 +15,7 @@ from tdcore.arrays import Bools, Floats, Ints
 from tdcore.models.geometry.subspace import squared_lengths
 
 # A hand of its own needs so many lines and letters, or else this share of a short text. Less is
-# nearly always a rubric, a note or a stain.
+# nearly always a rubric, a note or a stain, and so are a few scattered scraps.
 _HAND_LINES, _HAND_LETTERS, _HAND_SHARE = 10, 250, 0.12
 FEWEST_LINES, FEWEST_LETTERS = 3, 50
 """The least writing that is ever judged on its own."""
@@ -100,7 +100,8 @@ class Passages:
         lines, letters = self.lines[chosen].sum(), self.counts[chosen].sum()
         if letters >= _HAND_SHARE * self.counts.sum():
             return bool(lines >= FEWEST_LINES and letters >= FEWEST_LETTERS)
-        return bool(lines >= _HAND_LINES and letters >= _HAND_LETTERS)
+        scraps = self.lines[chosen].max() < 2 * FEWEST_LINES and lines < 3 * _HAND_LINES
+        return bool(lines >= _HAND_LINES and letters >= _HAND_LETTERS and not scraps)
 
     def _contrast(self, first: Bools, second: Bools) -> Floats:
         ours, theirs = self.counts * first, self.counts * second

@@ -80,6 +80,9 @@ def _joined(samples: list[Corpus]) -> Corpus:
 def keep_shapes(project: Project, document: str, progress: Progress = silent) -> None:
     """Make a document's shapes its letters, so that they can be named and used on other pages."""
     pages = project_pages(project, [document])
+    lines = (line for page in pages if page.read_layout for line in page.read_layout().lines)
+    if any(line.text and not line.labelled_by for line in lines):
+        raise InputError(f"“{document}” is transcribed, and shapes cannot replace its letters.")
     harvests = enumerate(harvest_shapes(pages, progress))
     for _, batch in groupby(harvests, lambda each: each[0] // (4 * _BATCH_PAGES)):
         cuts = {result.page.title: result.cuts for _, result in batch}

@@ -1,6 +1,5 @@
 """The simulated codex: divided, corrected and saved."""
 
-import numpy as np
 import pytest
 
 from tdcore.analysis.paleography.codex import corrections
@@ -17,6 +16,8 @@ from tdcore.analysis.paleography.codex.stored import (
 )
 from tdcore.corpus.teaching.codex import NAME
 from tdcore.errors import InputError
+from tdcore.project.collecting import add_pages
+from tdcore.project.file import Project
 from tdcore.project.hands import HandRange, hand_ranges, set_hand_ranges
 
 
@@ -120,10 +121,18 @@ def test_a_mixed_query_is_parted(cut_codex):
     assert len(split_hands(letters.take(letters.table["page"] == "1r.jpg"))) == 1
 
 
-def test_shapes_divide_the_book_and_can_be_kept_and_named(project, truth):
+def test_shapes_never_replace_transcribed_letters(project):
+    with pytest.raises(InputError, match="is transcribed"):
+        keep_shapes(project, NAME)
+
+
+def test_the_shapes_of_bare_pages_can_be_kept_and_named(codex_folder, tmp_path):
+    project = Project.create(tmp_path / "bare.tdproject")
+    names = "1r.jpg", "1v.jpg", "2v.jpg", "3r.jpg"
+    add_pages(project, {f"{NAME}/{name}": (codex_folder / name).read_bytes() for name in names})
     keep_shapes(project, NAME)
     name_shape(project, NAME, "shape 1", "minim")
     book = project_book(project, NAME)
     assert (book.kind, book.stored) == ("shapes", True)
     assert "minim" in book.sample.labels
-    assert np.mean(divide(book).hands == truth) > 0.97
+    assert divide(book).page_hands.tolist() == [0, 0, 1, 1]

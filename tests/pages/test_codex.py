@@ -1,0 +1,44 @@
+from playwright.sync_api import expect
+
+from tests.support.serving import settle
+from tests.support.views import check_view
+
+
+def test_the_example_is_divided_with_no_click_and_shows_its_evidence(app, page):
+    app.open(page, "/codex")
+    expect(page.get_by_role("heading", name="Three hands")).to_be_visible()
+    expect(page.get_by_role("button", name="3v: no hand")).to_be_in_viewport()
+    expect(page.get_by_role("img", name="Folio 2r, its lines tinted")).to_be_in_viewport()
+    page.get_by_text("Boundaries").click()
+    expect(page.get_by_role("img", name="letters that differ")).to_be_in_viewport()
+    page.get_by_role("button", name="4v: Hand 3").click()
+    expect(page.get_by_role("img", name="Folio 4v, its lines tinted")).to_be_visible()
+    page.get_by_role("button", name="Show that").click()
+    expect(page.get_by_text("the evidence supports three hands")).to_be_visible()
+
+
+def test_corrections_are_saved_and_undone(app, page):
+    app.open(page, "/codex")
+    page.get_by_role("button", name="Copy this example").click()
+    page.get_by_role("textbox", name="Name for Hand 2").fill("*Bede*")
+    page.get_by_role("button", name="Name it").click()
+    expect(page.get_by_role("button", name="2v: *Bede*")).to_be_visible()
+    expect(page.get_by_role("button", name="Saved")).to_be_disabled()
+
+    page.locator('polygon[data-line="10"]').click()
+    page.get_by_role("button", name="Move the nearest boundary here").dblclick()
+    expect(page.get_by_role("button", name="2r: Hand 1")).to_be_visible()
+    settle(page)
+    page.reload()
+    expect(page.get_by_role("button", name="2r: Hand 1")).to_be_visible()
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("button", name="2r: *Bede*")).to_be_visible()
+
+    page.get_by_text("Ranges and report").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    assert "*Bede*,2r,7,3r,14,36" in download.value.path().read_text(encoding="utf-8-sig")
+
+
+def test_the_view_keeps_one_state(app, page, new_page):
+    check_view(app, page, new_page, "/codex?corpus=teaching", skip=["Project", "Reader off"])
