@@ -18,6 +18,7 @@ from tdcore.analysis.paleography.dating import prepare_dating
 from tdcore.analysis.paleography.queries import Query
 from tdcore.analysis.paleography.trust import Answer
 from tdcore.corpus.datasets import DATASETS
+from tdcore.corpus.datasets.library import has_library
 from tdcore.corpus.folio_order import folio_key
 from tdcore.corpus.letters import Corpus
 from tdcore.progress import Progress
@@ -207,7 +208,8 @@ def choose_question(
     ):
         own = reference
         reference = _derived(own, "Adding the library", (), lambda: choosing.beside_library(own))
-    if asked == WHO and reference is source and view.state.page == _ALL_PAGES:
+    whole_of_crops = view.state.page == _ALL_PAGES and not has_library(source)
+    if asked == WHO and reference is source and whole_of_crops:
         hint = "The document's other letters stay in the reference, as for a stray fragment."
         if view.enter(st.toggle, f"Ask with {KEPT_OUT} letters only", "sample", help=hint):
             name = str(view.state.document)

@@ -138,7 +138,7 @@ def _ranking_figure(answer: HandAnswer) -> Figure:
     if answer.needed is not None:
         keys["a match needs"] = axes.axvline(answer.needed, color=INK, linestyle="--", linewidth=1)
     if keys:
-        look = {"ncols": 2, "fontsize": 10, "columnspacing": 1, "borderaxespad": 0}
+        look = {"ncols": 2, "fontsize": 10, "columnspacing": 1, "borderaxespad": 0, "framealpha": 1}
         axes.legend(keys.values(), keys, loc="upper right", frameon=True, edgecolor="w", **look)
     axes.set(xlabel=score_axis(answer), ylim=(len(best) - 0.5, -1.6 if keys else -0.5))
     axes.xaxis.label.set(x=1, ha="right")

@@ -60,8 +60,11 @@ class LibraryTrials:
         """One of the thresholds, for a comparison of this effective size."""
         return at_size(size, self.sizes, values)
 
-    def likeness(self, distance: float, size: int, matches: bool) -> Likeness:
-        """Where a distance falls among the trials of the nearest size, and its grade."""
+    def likeness(self, distance: float, size: int, matches: bool, stands_out: bool) -> Likeness:
+        """Where a distance falls among the trials of the nearest size, and its grade.
+
+        A hand that `stands_out` from every rival is ruled out only by a very great distance.
+        """
         level = np.abs(np.log(self.sizes / size)).argmin()
         own_as_far, trials = int((self.own[level] >= distance).sum()), self.own.shape[1]
         if matches:
@@ -70,7 +73,7 @@ class LibraryTrials:
         elif own_as_far < _VERY_UNLIKELY * trials:
             grade = outcomes.VERY_UNLIKELY
         else:
-            unlikely = own_as_far < _PROBABLY_NOT * trials
+            unlikely = own_as_far < _PROBABLY_NOT * trials and not stands_out
             grade = outcomes.PROBABLY_NOT if unlikely else outcomes.UNDECIDED
         other_as_near = int((self.other[level] <= distance).sum())
         return Likeness(distance, grade, trials, own_as_far, other_as_near)
@@ -157,7 +160,7 @@ class LibraryJudge:
         limit = trials.at(size, trials.limit if self.candidates.sum() > 1 else trials.limit_alone)
         clear = (rivals + RATIO_FLOOR) / trials.at(size, trials.ratio) - RATIO_FLOOR
         allowed = min(limit, clear, rivals)
-        likeness = trials.likeness(float(distance), size, distance < allowed)
+        likeness = trials.likeness(float(distance), size, distance < allowed, distance < clear)
         declined = None
         if distance >= allowed:
             declined = outcomes.NONE_OF_THESE
