@@ -20,6 +20,7 @@ from tdcore.analysis.paleography.attribution.answers import (
     attribution_queries,
     prepare_attribution,
 )
+from tdcore.analysis.paleography.attribution.parts import query_parts
 from tdcore.analysis.paleography.queries import Query
 from tdcore.arrays import Ints
 from tdcore.corpus.datasets import load_dataset
@@ -98,7 +99,8 @@ def codex_trials(codex: Corpus, known: pd.Series, asked: pd.Series) -> pd.DataFr
     attributor = prepare_attribution(codex.take(np.isin(pages, known.index)))
     for page, hand in asked.items():
         rows = np.flatnonzero(pages == page)
-        answer = attributor.attribute(Query(str(page), codex, rows, codex.labels[rows]))
+        query = Query(str(page), codex, rows, codex.labels[rows])
+        answer = attributor.attribute(query, parts=query_parts(query))
         first, grade = answer.ranking["hand"].iat[0], answer.likeness and answer.likeness.grade
         lines.append((hand, first == hand, answer.match == hand, answer.match is not None, grade))
     return pd.DataFrame(lines, columns=["hand", "first", "right", "named", "grade"])

@@ -130,7 +130,7 @@ class Attributor:
         whole = self._answer(query, leave_out)
         answers = tuple(self._answer(one, leave_out) for one in parts)
         contradicted = any(
-            one.match not in (None, whole.match) or one.declined == outcomes.NONE_OF_THESE
+            set(one.ranking["hand"][:1]) - {whole.match} or one.declined == outcomes.NONE_OF_THESE
             for one in answers
         )
         if not answers or (whole.match and not contradicted):

@@ -84,8 +84,9 @@ def test_a_leaf_and_a_book_in_one_corpus_get_the_graded_answer(folios):
     assert answer.likeness.grade in (outcomes.PROBABLY_NOT, outcomes.VERY_UNLIKELY)
 
 
-def test_a_page_whose_hand_changes_is_answered_for_each_part(folios):
-    (answer,) = attribute_documents(folios("f22v", "f29v", "f30v"), folios("f30r"))
+@pytest.mark.parametrize("known", [("f29v", "f30v"), ("f28v", "f29v", "f30v", "f31r")])
+def test_a_page_whose_hand_changes_is_answered_for_each_part(folios, known):
+    (answer,) = attribute_documents(folios("f22v", *known), folios("f30r"))
     assert (answer.match, answer.declined) == (None, outcomes.SEVERAL_HANDS)
     assert [part["ranking"][0] for part in answer.record()["parts"]] == ["M3", "M4"]
 
