@@ -16,6 +16,7 @@ RIVAL_SHARE, SAME_BOOK = 0.7, 0.29
 """A query is from its likest manuscript if that likeness, less a share of the next, passes this.
 `tools.library.settings` measures how often that is right."""
 
+_UNMISTAKABLE = 0.76  # in a thin period, a stranger too may have only one near neighbour
 _CANDIDATES, _LEAST_LIKENESS = 3, 0.5
 _SCALES = np.geomspace(1 / 1.25, 1.25, 75)
 _BOXES_TRIED, _BOXES_FOUND = 50, 0.35
@@ -39,7 +40,8 @@ def recognised(library: Library, query: Corpus, shapes: Shapes, whole_book: bool
     order, names = np.argsort(-likeness), library.manuscripts["document"].to_numpy()
     near = [names[book] for book in order[:_CANDIDATES] if likeness[book] > _LEAST_LIKENESS]
     found = {name for name in near if _has_page(library, name, query, shapes)}
-    if whole_book and likeness[order[0]] - RIVAL_SHARE * likeness[order[1]] > SAME_BOOK:
+    first, second = likeness[order[:2]]
+    if whole_book and first > max(SAME_BOOK + RIVAL_SHARE * second, _UNMISTAKABLE):
         found.add(names[order[0]])
     return found
 
