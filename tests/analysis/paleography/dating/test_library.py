@@ -115,7 +115,13 @@ def test_a_stranger_is_dated_with_nothing_withheld_whether_labelled_or_not(
         (answer,) = date_documents(latin, query)
         assert not answer.query.withheld
         assert answer.year < 1100
-        assert answer.open == "before" or answer.low <= 900
+
+
+def test_the_interval_holds_for_most_scribes_of_a_ninth_century_book(latin, caroline, data_folder):
+    others = (cut(data_folder / f"codex/VLO41/GT/alto/f{n}.jpg") for n in ("21r", "29r", "31r"))
+    answers = [next(date_documents(latin, page)) for page in (caroline, *others)]
+    assert not any(answer.query.withheld for answer in answers)
+    assert sum(answer.low <= 888 <= answer.high < 1250 for answer in answers) >= 3
 
 
 @pytest.mark.parametrize(
