@@ -177,7 +177,7 @@ def speed(pages: int) -> Rows:
         project = long_project(Path(folder) / "long.tdproject", pages)
         division, cost = costed(lambda: divide(project_book(project, NAME)))
         letters = f"{division.book.profiles.counts.sum():,.0f} letters"
-        yield f"{pages} pages, {letters}: {division.headline.lower()}", cost
+        yield f"{pages} pages, {letters}: the division", cost
         boundary = division.boundaries[0]
 
         def correct() -> None:

@@ -31,8 +31,8 @@ def root_sift(page: Page, lines: Sequence[Line]) -> Floats:
     ink = cv2.adaptiveThreshold(
         grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 41, 15
     )
-    edges = cv2.morphologyEx(ink, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) & written
-    places = np.random.default_rng(0).permutation(np.argwhere(edges))[:POINTS]
+    edges = cv2.morphologyEx(ink, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    places = np.random.default_rng(0).permutation(np.argwhere((edges > 0) & (written > 0)))[:POINTS]
     points = [cv2.KeyPoint(float(x), float(y), size, 0) for y, x in places for size in _SIZES]
     found = np.asarray(cv2.SIFT.create().compute(grey, points)[1], np.float32)
     return np.asarray(np.sqrt(found / np.maximum(found.sum(axis=1, keepdims=True), 1)))

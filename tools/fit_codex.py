@@ -124,8 +124,8 @@ def fit_axes(samples: list[Sample]) -> Floats:
         means.append(_means(each.letters, points)[sizes >= 30])
         weights.append(sizes[sizes >= 30].astype(float))
     between = []
-    for own, sizes in zip(means, weights, strict=True):
-        others = [_differences(own, other, sizes) for other in means if other is not own]
+    for own, shares in zip(means, weights, strict=True):
+        others = [_differences(own, other, shares) for other in means if other is not own]
         between += sorted(others, key=np.trace)[: len(others) // 4]
     letters = np.mean(within, axis=0)
     noise = letters + PAGE_WEIGHT * np.mean(nuisance, axis=0)

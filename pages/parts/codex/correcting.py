@@ -92,9 +92,10 @@ def history(view: View[CodexView], opened: Opened) -> None:
         known = corrections.anchor_hands(division) if opened.count else division.known
         _apply(view, opened, lambda: known, f"Save the hands of {division.book.name}")
     for word, change, reverse in (("Undo", last, project.undo), ("Redo", following, project.redo)):
-        key, words = f"codex:{word}:{change and change.id}", change and escape(change.words)
+        number, words = (change.id, escape(change.words)) if change else (None, None)
+        key = f"codex:{word}:{number}"
         if st.button(word, key, words, disabled=not change, icon=f":material/{word.lower()}:"):
-            opened.change_hands(partial(reverse, change and change.id))
+            opened.change_hands(partial(reverse, number))
             view.set(count=0, boundary=None)
             st.rerun()
 

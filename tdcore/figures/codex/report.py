@@ -37,7 +37,7 @@ def _boundaries(division: Division, progress: Progress) -> Iterator[frame.Block]
         yield frame.together(
             frame.heading(captions.boundary_title(division, boundary)),
             frame.paragraph(captions.boundary_words(division, boundary)),
-            frame.figure(plate and plate.figure(), f"boundary {number + 1}", caption),
+            frame.figure(plate.figure() if plate else None, f"boundary {number + 1}", caption),
         )
 
 

@@ -63,7 +63,8 @@ def _strips(pixels: Pixels, lines: Mapping[int, Line]) -> dict[int, Strip]:
 
 def own_ink(ink: Floats) -> Floats:
     """A strip without the strokes that never enter its band: glosses, and other lines' tails."""
-    count, strokes = cv2.connectedComponents((ink > _INKED).astype(np.uint8))
+    count, numbered = cv2.connectedComponents((ink > _INKED).astype(np.uint8))
+    strokes = np.asarray(numbered, np.int32)
     own = np.zeros(count, np.uint8)
     own[strokes[CORE]] = 1
     own[0] = 0

@@ -222,7 +222,7 @@ def _start(book: Book, given: Ints, named: int, count: int | None) -> tuple[Ints
 def divide(book: Book, known: Labels | None = None, count: int | None = None) -> Division:
     """Divide a book. `known` names the hand of some lines, and `count` fixes how many there are."""
     known = np.full(len(book.lines), "", object) if known is None else known
-    given, names = pd.factorize(np.where(known == "", None, known))
+    given, names = pd.factorize(pd.Series(known, dtype=object).where(known != ""))
     start, size = _start(book, given, len(names), count)
     fixed, written = given >= 0, book.profiles.counts > 0
     labels, confidence = decode(

@@ -10,6 +10,7 @@ from tdcore.analysis.paleography.comparison.alphabet import (
 )
 from tdcore.analysis.paleography.comparison.contrasts import Contrast, contrast_groups
 from tdcore.analysis.paleography.grouping import Grouping
+from tdcore.arrays import Ints
 from tdcore.corpus.folio_order import folio_key
 from tdcore.progress import Progress, silent
 
@@ -29,8 +30,8 @@ def boundary_contrast(
     # Only these letters are measured, and not the whole sample.
     ours, theirs = sides.values()
     corpus = book.sample.take(np.concatenate([ours, theirs]))
-    rows = np.split(np.arange(len(corpus)), [len(ours)])
-    grouping = Grouping("hand", dict(zip(sides, rows, strict=True)))
+    halves = np.split(np.arange(len(corpus)), [len(ours)])
+    grouping = Grouping("hand", dict(zip(sides, halves, strict=True)))
     first, second = sides
     return contrast_groups(corpus, grouping, first, second, progress)
 
@@ -38,6 +39,8 @@ def boundary_contrast(
 def hands_alphabet(division: Division, progress: Progress = silent) -> Alphabet:
     """The commonest letters as each hand writes them."""
     sample, hands = division.book.sample, division.hands[division.book.sample_lines]
-    rows = {name: np.flatnonzero(hands == hand) for hand, name in enumerate(division.names)}
+    rows: dict[str, Ints] = {
+        name: np.flatnonzero(hands == hand) for hand, name in enumerate(division.names)
+    }
     letters = sorted(commonest_letters(sample, _ALPHABET), key=folio_key)  # shape 2 before shape 10
     return comparative_alphabet(sample, Grouping("hand", rows), division.names, letters, progress)

@@ -75,7 +75,7 @@ def book_scale(profiles: Profiles, names: Sequence[str], calibration: Calibratio
     own = min(
         (each for each in pairings if len(each) > 1), key=np.median, default=np.array([usual])
     )
-    factor = np.clip(np.median(own) / usual, 1 / _WIDEST, _WIDEST)
+    factor = float(np.clip(np.median(own) / usual, 1 / _WIDEST, _WIDEST))
     return Scale(usual * factor ** (len(own) / (len(own) + _PRIOR_PAIRS)), calibration.threshold)
 
 

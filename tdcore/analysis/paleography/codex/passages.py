@@ -77,7 +77,10 @@ class Passages:
         of_line[rows] = codes = np.cumsum(starts) - 1
         size, n = int(starts.sum()), profiles.counts[rows]
         sums = sums_by(of_line + 1, profiles.sums, size + 1)[1:]
-        counts, lines = np.bincount(codes, n, size), np.bincount(codes, minlength=size)
+        counts, lines = (
+            np.bincount(codes, n, size).astype(np.float64),
+            np.bincount(codes, minlength=size),
+        )
         products = sums @ sums.T / np.outer(counts, counts)
         own = squared_lengths(sums) - np.bincount(codes, profiles.squares[rows], size)
         np.fill_diagonal(products, own / np.maximum(counts**2 - np.bincount(codes, n * n, size), 1))
@@ -128,7 +131,7 @@ class Passages:
             return distance, 0.0
         local = self._contrast(self._beside(first, second), self._beside(second, first))
         abrupt = float(np.clip(local[used] @ pull / distance, 0, 1))
-        by_page = np.bincount(self.pages, contrast)
+        by_page = np.bincount(self.pages, contrast).astype(np.float64)
         error = _error(self.dimensions, self.counts[first].sum(), self.counts[second].sum())
         return distance, distance * abrupt**2 / float(scale.limit(by_page, contrast, error))
 

@@ -42,7 +42,7 @@ def _within_pages(vectors: Floats, letters: Ints, pages: Ints) -> tuple[Floats, 
     codes = pages.astype(np.int64) * (letters.max(initial=0) + 1) + letters
     _, cells, sizes = np.unique(codes, return_inverse=True, return_counts=True)
     means = sums_by(cells, vectors, len(sizes)) / sizes[:, None].astype(np.float32)
-    return vectors - means[cells], 1 - 1 / sizes[cells]
+    return np.asarray(vectors - means[cells]), 1 - 1 / sizes[cells]
 
 
 def _departures(vectors: Floats, covariance: Floats) -> Floats:

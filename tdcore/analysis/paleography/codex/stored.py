@@ -23,7 +23,7 @@ from tdcore.project.hands import HandRange, hand_ranges, hands_at, set_hand_rang
 from tdcore.project.letters import update_letters
 from tdcore.project.stored_pages import list_pages, project_pages
 
-MOST_LETTERS = 250_000
+MOST_LETTERS = 200_000
 """Past this, an even sample of each page's letters is measured."""
 
 _BATCH_PAGES = 40
