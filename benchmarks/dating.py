@@ -14,7 +14,7 @@ import pandas as pd
 from PIL import Image, ImageFilter
 from sklearn.svm import SVR
 
-from benchmarks.measure import print_table, timed, timed_command
+from benchmarks.measure import data_folder, print_table, timed, timed_command
 from tdcore.analysis.paleography.dating import DateAnswer, date_documents, prepare_dating
 from tdcore.analysis.paleography.dating.dater import covered
 from tdcore.analysis.paleography.dating.regions import regions_held_out
@@ -166,23 +166,23 @@ def _photograph_facts(
 def speed() -> None:
     papyri, roman, library = map(load_dataset, ("hell-char", "palit-char", "latin"))
     one = roman.take(roman.column("document") == roman.column("document")[0])
-    page = load_dataset("teaching").take(np.arange(1500))
-    page.table["document"] = "Leaf"
+    image = data_folder() / "latin-pages/data/Latin8236/f145.jpeg"
+    page = read_page(image.read_bytes(), image.name, "Leaf")
     features = shape_features(papyri, np.arange(0, len(papyri), 2))
     _, peer = timed(lambda: SVR().fit(features, papyri.table["date_from"][::2]))
     (query,) = split_queries(papyri, one, for_dating=True)
-    _, fitting = timed(lambda: prepare_dating(papyri).errors, 2)
+    _, fitting = timed(lambda: prepare_dating(papyri).date(query).record(), 2)
     dater = prepare_dating(papyri)
     _, asking = timed(lambda: dater.date(query).record(), 2)
     _, first = timed(lambda: next(date_documents(library, page)).record())
     run = timed_command("date", "hell-char", "med-char", "--json")
     rows = [
         (
-            "Fitting Hell-Char, with validation",
+            "Fitting Hell-Char, with validation and a first query",
             f"{fitting:.2f} s, {peer / fitting:.0f} times as fast as one RBF SVR on half",
         ),
         ("A query against it", f"{asking:.2f} s"),
-        ("1,500 letters against `latin`, fitting included", f"{first:.2f} s"),
+        (f"A page of {len(page):,} letters against `latin`, fitting included", f"{first:.2f} s"),
         ("`tdcore date hell-char med-char`", f"{run.seconds:.1f} s, {run.megabytes:.0f} MB"),
     ]
     print_table(("What", "Measured"), rows, "Speed")

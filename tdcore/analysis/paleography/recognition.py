@@ -12,7 +12,7 @@ from tdcore.arrays import Floats, Ints, Labels
 from tdcore.corpus.datasets.library import Library
 from tdcore.corpus.letters import Corpus
 
-RIVAL_SHARE, SAME_BOOK = 0.7, 0.29
+RIVAL_SHARE, SAME_BOOK = 0.7, 0.30
 """A query is from its likest manuscript if that likeness, less a share of the next, passes this.
 `tools.library.settings` measures how often that is right."""
 
