@@ -8,6 +8,7 @@ FOLDER holds VLO 41's photographs and ALTO; by default, the twelve pages in TDCO
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -93,14 +94,21 @@ def papyrus_rows(papyri: Corpus) -> Iterator[Row]:
     yield "Control: tone alone", f"{prepare_attribution(reference).validation['tone_first']:.0%}"
 
 
+@cache
+def page_query(codex: Corpus, page: str) -> tuple[Query, list[Query]]:
+    """A page as a query, and its parts if its hand seems to change."""
+    rows = np.flatnonzero(codex.column("page") == page)
+    query = Query(page, codex, rows, codex.labels[rows])
+    return query, query_parts(query)
+
+
 def codex_trials(codex: Corpus, known: pd.Series, asked: pd.Series) -> pd.DataFrame:
     """The `asked` pages against the `known` ones. Both give each page's hand."""
     pages, lines = codex.column("page"), []
     attributor = prepare_attribution(codex.take(np.isin(pages, known.index)))
     for page, hand in asked.items():
-        rows = np.flatnonzero(pages == page)
-        query = Query(str(page), codex, rows, codex.labels[rows])
-        answer = attributor.attribute(query, parts=query_parts(query))
+        query, parts = page_query(codex, str(page))
+        answer = attributor.attribute(query, parts=parts)
         first, grade = answer.ranking["hand"].iat[0], answer.likeness and answer.likeness.grade
         lines.append((hand, first == hand, answer.match == hand, answer.match is not None, grade))
     return pd.DataFrame(lines, columns=["hand", "first", "right", "named", "grade"])

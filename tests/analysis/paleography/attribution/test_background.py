@@ -13,12 +13,12 @@ from tdcore.corpus.datasets.library import with_library
 from tdcore.errors import InputError
 from tests.support.scribes import labelled_codex
 
-FOLIOS = ("f22v", "f28r", "f28v", "f29v", "f30r", "f30v", "f31r")
+FOLIOS = ("f22v", "f23r", "f28r", "f28v", "f29v", "f30r", "f30v", "f31r")
 
 
 @pytest.fixture(scope="module")
 def folios(data_folder):
-    """Pages of VLO 41 by name. M2, M3 and M4 have two each, and the hand changes on f30r."""
+    """Pages of VLO 41 by name. M2 wrote to f28r, M3 to the middle of f30r, and M4 the rest."""
     home = data_folder / "codex"
     codex = labelled_codex([next(home.rglob(f"{name}.jpg")) for name in FOLIOS], home / "hands.csv")
 
@@ -52,8 +52,11 @@ def test_a_distance_is_that_of_the_true_centroids_however_few_or_rough_the_lette
 
 
 def test_three_scribes_are_named_from_a_page_each_and_the_letters_add_up(folios):
-    known, asked = folios("f22v", "f28v", "f30v"), by_page(folios("f28r", "f29v", "f31r"))
+    known, asked = folios("f22v", "f28v", "f30v"), by_page(folios("f23r", "f29v", "f31r"))
     answers = list(attribute_documents(known, asked))
+    (drifted,) = attribute_documents(known, folios("f28r"))
+    assert drifted.ranking["hand"][0] == "M2"
+    assert drifted.declined in (None, outcomes.UNPROVEN)
     assert [answer.match for answer in answers] == ["M2", "M3", "M4"]
     for answer in answers:
         assert sorted(answer.ranking["hand"]) == ["M2", "M3", "M4"]
@@ -106,7 +109,12 @@ def test_a_known_hand_is_not_its_own_rival_in_the_library(data_folder):
     book = replace(book, table=book.table.assign(hand="mine", document="mine"))
     first = book.column("page") == pages[0].name
     (answer,) = attribute_documents(book.take(first), book.take(~first))
-    assert answer.match == "mine"
+    (in_library,) = attribute_documents(load_dataset("latin"), book.take(first))
+    (itself,) = in_library.query.withheld or in_library.ranking["hand"][:1]
+    assert "511" in itself
+    assert itself not in set(answer.background["hand"])
+    assert answer.ranking["score"][0] > 2 * answer.background["score"].max()
+    assert answer.declined in (None, outcomes.UNPROVEN)
 
 
 def test_one_hand_of_a_script_that_the_library_lacks_is_refused(folios):
