@@ -16,7 +16,12 @@ PAGES = {
         "covariance": "Covariance",
         "papers": "The papers",
     },
-    "Paleography": {"codex": "Codex", "hands": "Hands", "date": "Date and attribute"},
+    "Paleography": {
+        "identify": "Identify",
+        "codex": "Codex",
+        "hands": "Hands",
+        "date": "Date and attribute",
+    },
 }
 
 

@@ -1,21 +1,23 @@
-"""Start: a trained alphabet, the offer of real letters, and the ways in."""
+"""Start: real letters through the centuries, a place to drop a photograph, and the ways in."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
+from pages.parts.identify.asking import drop_zone
+from pages.parts.identify.library import show_timeline
 from pages.parts.runtime import jobs
 from pages.parts.widgets import corpora, show
 from pages.parts.widgets.text import escape
 from tdcore.analysis.explanation.sketch import sketch_alphabet
 from tdcore.corpus.datasets import DATASETS
+from tdcore.corpus.datasets.library import LIBRARY_CREDIT
 from tdcore.figures.sketch import sketch_picture
 
-SIMULATED, REAL = "teaching", "hell-char"
+SIMULATED, GREEK = "teaching", "hell-char"
 
 WAYS_IN = {
     "Study your manuscripts": (
-        "Cut letters from your photographs, compare the hands, and date an undated one.",
-        {"folios": "Start from photographs", "date": "See a manuscript dated"},
+        "Find the scribes of a whole book, or compare and date a collection of your own.",
+        {"codex": "Find the hands in a codex", "folios": "Start a project"},
     ),
     "Teach a class": (
         "Watch a model learn, one tangent at a time, and then see where it goes wrong.",
@@ -30,57 +32,63 @@ WAYS_IN = {
 # Without its room kept, the alphabet would push the links from under the pointer as it arrives.
 _KEEP_ROOM = """<style>
 .st-key-alphabet { display: grid; container-type: inline-size; }
-.st-key-alphabet::before { content: ""; height: calc(24.5cqw + 5.6rem); }
+.st-key-alphabet::before { content: ""; height: calc(38cqw + 6.2rem); }
 .st-key-alphabet::before, .st-key-alphabet > * { grid-area: 1 / 1; }
 </style>"""
 
 
-def show_alphabet(name: str, place: DeltaGenerator) -> None:
-    corpus = corpora.load_corpus(name)
-    kind = "simulated" if corpus.simulated else "real"
+def show_greek() -> None:
+    corpus = corpora.load_corpus(GREEK)
     picture = jobs.compute(
-        ("sketch", name),
-        lambda progress: sketch_picture(sketch_alphabet(corpus), f"A {kind} letter"),
-        f"Learning the {kind} alphabet",
+        ("sketch", GREEK),
+        lambda progress: sketch_picture(sketch_alphabet(corpus), "A real letter"),
+        "Learning the Greek alphabet",
         shared=True,
     )
-    with place.container(gap="xxsmall"):
-        alt = f"Each letter of the {kind} alphabet, with its centroid and its tangent"
-        show.picture(picture, f"{kind}-alphabet", alt, width="stretch")
-        st.markdown(
-            f"Learnt on this computer from {len(corpus):,} **{kind}** letters. A letter's "
-            "**centroid** is its typical shape, and a **tangent** is one way in which scribes "
-            "vary it: red adds ink and blue takes it away."
-        )
+    alt = "Each letter of the Greek alphabet, with its centroid and its tangent"
+    show.picture(picture, "greek-alphabet", alt, width="stretch")
+    st.markdown(
+        f"Learnt on this computer from {len(corpus):,} real letters. A **tangent** is one way in "
+        "which scribes vary a letter: red adds ink and blue takes it away."
+    )
 
 
 show.heading(
     "Tangent Scriptorium",
-    "Compare, date and attribute handwriting, and see the strokes behind every answer.",
+    "Date a manuscript, find its scribes, and see the strokes behind every answer.",
 )
 st.html(_KEEP_ROOM)
-alphabet = st.container(key="alphabet").empty()
-offer = st.container(border=True, gap="xsmall")
+st.sidebar.caption(escape(LIBRARY_CREDIT))
+left, right = st.columns((7, 3))
+timeline = left.container(key="alphabet")
+with right:
+    st.header("Date a photograph", anchor=False)
+    leaf = drop_zone("A leaf in Latin script. It needs no transcription.")
+    if leaf is not None:
+        st.switch_page("pages/identify.py", query_params={"leaf": leaf} if leaf else {})
+    st.page_link("pages/identify.py", label="Or try an example", icon=":material/arrow_forward:")
 for column, (title, (words, links)) in zip(st.columns(3), WAYS_IN.items(), strict=True):
     with column.container(gap="xxsmall"):
         st.header(title, anchor=False)
         st.markdown(words)
         for page, label in links.items():
             st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
+with timeline, st.container(gap="xxsmall"):
+    show_timeline()
 
-papyri, is_real = DATASETS[REAL], corpora.chosen_name() == REAL
-with offer, st.container(horizontal=True, vertical_alignment="center", wrap=False):
-    if is_real:
-        st.button("Back to the simulated letters", on_click=corpora.use_corpus, args=(SIMULATED,))
-    else:
-        cost = "" if papyri.is_ready() else f" (downloads about {papyri.megabytes:.0f} MB)"
-        label = f"Use real letters{cost}"
-        st.button(label, type="primary", on_click=corpora.use_corpus, args=(REAL,))
-    st.caption(f"**Greek: {escape(papyri.summary)}** {escape(papyri.credit)}", width="stretch")
-
-# The simulated alphabet stays up while the real one is on its way.
-if not (is_real and jobs.is_known(("sketch", REAL), shared=True)):
-    show_alphabet(SIMULATED, alphabet)
-if is_real:
-    with offer:
-        show_alphabet(REAL, alphabet)
+papyri, is_greek = DATASETS[GREEK], corpora.chosen_name() == GREEK
+with st.container(border=True, gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if is_greek:
+            st.button(
+                "Teach with simulated letters", on_click=corpora.use_corpus, args=(SIMULATED,)
+            )
+        else:
+            cost = "" if papyri.is_ready() else f" (downloads about {papyri.megabytes:.0f} MB)"
+            st.button(f"Use real letters{cost}", on_click=corpora.use_corpus, args=(GREEK,))
+        words = (
+            f"**For the teaching pages, Greek: {escape(papyri.summary)}** {escape(papyri.credit)}"
+        )
+        st.caption(words, width="stretch")
+    if is_greek:
+        show_greek()

@@ -11,7 +11,7 @@ from tdcore import __version__, launch
 from tdcore.errors import InputError
 
 COMMANDS = (
-    *("hands", "harvest", "date", "attribute", "export"),
+    *("identify", "hands", "harvest", "date", "attribute", "export"),
     *("inspect", "train", "classify", "evaluate", "reproduce"),
 )
 

@@ -11,6 +11,7 @@ from tdcore.errors import InputError
 
 if TYPE_CHECKING:
     from tdcore.folios.io.discovery import Discovery
+    from tdcore.project.file import Project
 
 
 def add_page_arguments(parser: ArgumentParser) -> None:
@@ -41,12 +42,17 @@ def given_project(args: Namespace) -> Path | None:
     return project
 
 
-def given_pages(args: Namespace) -> Discovery:
+def given_pages(args: Namespace, project: Project | None = None) -> Discovery:
     """The chosen pages, not yet read. What cannot be used is named on standard error."""
     from tdcore.folios.io.choosing import choose_pages
+    from tdcore.folios.io.discovery import Discovery
     from tdcore.folios.io.sources import find_pages
+    from tdcore.project.stored_pages import project_pages
 
-    found = find_pages(args.pages)
+    if project:
+        found = Discovery(tuple(project_pages(project)), {}, {}, ())
+    else:
+        found = find_pages(args.pages)
     for skipped in found.skipped:
         warn(f"Skipped {skipped.file}: {skipped.reason}")
     if not found.pages:

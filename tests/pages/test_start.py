@@ -14,12 +14,13 @@ from playwright.sync_api import expect
 
 from tdcore.analysis.explanation.sketch import sketch_alphabet
 from tdcore.corpus.datasets import load_dataset
+from tdcore.corpus.datasets.library import latin_library
 from tdcore.figures.sketch import sketch_picture
 from tests.support.serving import SCREEN, serve, settle
 
 WAYS_IN = {
-    "Start from photographs": "folios",
-    "See a manuscript dated": "date",
+    "Find the hands in a codex": "codex",
+    "Start a project": "folios",
     "Watch it learn": "train",
     "Open its mistakes": "errors",
     "Compare two models": "compare",
@@ -27,31 +28,28 @@ WAYS_IN = {
 }
 
 
-def alphabet(page, kind):
-    return page.get_by_alt_text(f"Each letter of the {kind} alphabet")
+def greek(page):
+    return page.get_by_alt_text("Each letter of the Greek alphabet")
 
 
-def test_the_first_screen_has_a_trained_alphabet_real_letters_and_the_ways_in(app, page):
+def timeline(page):
+    return page.get_by_alt_text("letters through the centuries")
+
+
+def test_the_first_screen_has_real_letters_a_place_for_a_photograph_and_the_ways_in(app, page):
     app.open(page)
-    expect(page.get_by_text("2,880 simulated letters")).to_be_visible()
+    expect(page.get_by_text(f"{len(latin_library().manuscripts)} real manuscripts")).to_be_visible()
     expect(page.get_by_text("Pavlopoulos")).to_be_visible()
     links = [page.get_by_role("link", name=label) for label in WAYS_IN]
-    offer = page.get_by_role("button", name="Use real letters")
-    for element in (alphabet(page, "simulated"), offer, *links):
+    for element in (timeline(page), page.get_by_test_id("stFileUploaderDropzone"), *links):
         box = element.bounding_box()
         assert box["y"] + box["height"] <= SCREEN["height"]
     assert [link.get_attribute("href") for link in links] == list(WAYS_IN.values())
 
-    with page.expect_download() as saved:
-        page.get_by_role("button", name="PNG").click()
-    shown = np.asarray(Image.open(io.BytesIO(saved.value.path().read_bytes())), int)
-    trained = sketch_picture(sketch_alphabet(load_dataset("teaching")), "A simulated letter")
-    assert np.abs(shown - trained).mean() < 0.1
-
 
 def test_the_links_stay_in_place_while_the_alphabet_arrives(app, page):
     app.open(page)
-    link, picture = page.get_by_role("link", name="Watch it learn"), alphabet(page, "simulated")
+    link, picture = page.get_by_role("link", name="Watch it learn"), timeline(page)
     expect(picture).to_be_in_viewport(ratio=1)
     place = link.bounding_box()
     page.add_style_tag(content=".st-key-alphabet > * { display: none !important; }")
@@ -63,18 +61,23 @@ def test_the_links_stay_in_place_while_the_alphabet_arrives(app, page):
 def test_one_key_brings_real_letters_and_they_follow_the_visitor(app, page):
     app.open(page)
     page.get_by_role("button", name="Use real letters").press("Enter")
-    expect(alphabet(page, "real")).to_be_visible()
+    expect(greek(page)).to_be_visible()
     expect(page.get_by_text("13,014 real letters")).to_be_visible()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="PNG").last.click()
+    shown = np.asarray(Image.open(io.BytesIO(saved.value.path().read_bytes())), int)
+    trained = sketch_picture(sketch_alphabet(load_dataset("hell-char")), "A real letter")
+    assert np.abs(shown - trained).mean() < 0.1
     page.reload()
-    expect(alphabet(page, "real")).to_be_visible()
+    expect(greek(page)).to_be_visible()
     settle(page)
     page.get_by_role("link", name="Watch it learn").click()
     expect(page).to_have_url(re.compile(r"/train\?.*corpus=hell-char"))
     expect(page.get_by_alt_text("α: Centroid")).to_be_visible()
     page.get_by_role("link", name="Start", exact=True).click()
-    expect(alphabet(page, "real")).to_be_visible()
-    page.get_by_role("button", name="Back to the simulated letters").click()
-    expect(alphabet(page, "simulated")).to_be_visible()
+    expect(greek(page)).to_be_visible()
+    page.get_by_role("button", name="Teach with simulated letters").click()
+    expect(greek(page)).to_be_hidden()
 
 
 # The app, with Hell-Char's address changed to a loopback one before it starts.
@@ -110,7 +113,7 @@ def test_a_failed_download_is_explained_and_can_be_tried_again(page, data_folder
             app.open(page)
             page.get_by_role("button", name="Use real letters (downloads about 35 MB)").click()
             expect(page.get_by_role("alert")).to_contain_text("error 404. Nothing was kept.")
-            expect(alphabet(page, "simulated")).to_be_visible()
+            expect(timeline(page)).to_be_visible()
 
             shutil.copyfile(
                 data_folder / "greek-letterforms.zip", tmp_path / "greek-letterforms.zip"
@@ -119,7 +122,7 @@ def test_a_failed_download_is_explained_and_can_be_tried_again(page, data_folder
             page.get_by_role("button", name="Cancel").click()
             expect(page.get_by_role("button", name="Start again")).to_be_visible()
             cancelled.set()
-            expect(alphabet(page, "simulated")).to_be_visible()
+            expect(timeline(page)).to_be_visible()
             assert not list(app.home.rglob("*.npz"))
             assert "Traceback" not in app.log()
         site.shutdown()

@@ -13,11 +13,12 @@ FOR_THE_FIRST_PAGE = (
     "pages.parts.widgets.corpora",
     "pages.parts.widgets.show",
     "tdcore.figures.sketch",
+    "pages.parts.identify.library",
 )
 FOR_THE_OTHERS = (
     *("scipy.ndimage", "scipy.optimize", "scipy.stats", "sklearn.metrics"),
     *("matplotlib.figure", "matplotlib.backends.backend_agg", "plotly.graph_objects", "pyarrow"),
-    *("pages.parts.widgets.model_choice", "plotly.io"),
+    *("pages.parts.widgets.model_choice", "plotly.io", "pages.parts.identify.views"),
 )
 
 _threads: list[threading.Thread] = []
