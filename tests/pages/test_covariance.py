@@ -63,7 +63,9 @@ def test_settings_that_no_longer_apply_give_way(app, page):
     page.get_by_role("option", name="8 x 8").click()
     expect(page.get_by_role("spinbutton", name="Row")).to_have_attribute("max", "8")
     settle(page)
-    row, column = (int(page.get_by_role("spinbutton", name=n).input_value()) for n in ("Row", "Column"))
+    row, column = (
+        int(page.get_by_role("spinbutton", name=n).input_value()) for n in ("Row", "Column")
+    )
     assert reading(page, "Diagonal", row, column) == 1
     expect(page.get_by_text("examples of 0.")).to_be_visible()
 

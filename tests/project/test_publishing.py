@@ -5,7 +5,6 @@ import xml.etree.ElementTree as ET
 
 import pandas as pd
 import pytest
-from tdcore.project.hands import HandRange, set_hand_ranges
 
 from tdcore.cli import main
 from tdcore.corpus.teaching.hands import documents
@@ -17,6 +16,7 @@ from tdcore.imaging.decode import decode_image, encode_png
 from tdcore.project import corrections, editing
 from tdcore.project.collecting import add_pages
 from tdcore.project.file import Project
+from tdcore.project.hands import HandRange, set_hand_ranges
 from tdcore.project.stored_pages import list_pages, load_page
 from tests.support.library import serve_library
 from tests.support.material import write_pages

@@ -53,8 +53,13 @@ def canvas(name: str, label: str, body: Any, **more: Any) -> dict[str, Any]:
     """A canvas of version 3, 2000 by 3000, painted with `body`."""
     painting = {"type": "Annotation", "motivation": "painting", "body": body, "target": name}
     return {
-        "id": name, "type": "Canvas", "label": {"none": [label]}, "width": 2000, "height": 3000,
-        "items": [{"type": "AnnotationPage", "items": [painting] if body else []}], **more,
+        "id": name,
+        "type": "Canvas",
+        "label": {"none": [label]},
+        "width": 2000,
+        "height": 3000,
+        "items": [{"type": "AnnotationPage", "items": [painting] if body else []}],
+        **more,
     }
 
 

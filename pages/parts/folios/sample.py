@@ -23,6 +23,7 @@ def _cut(progress: Progress) -> tuple[StoredPage, Pixels, list[viewer.Item]]:
         {
             "file": f"{cut.line}.{cut.position}",
             "letter": cut.letter,
+            "layer": cut.layer,
             "status": "doubtful" if cut.doubtful else "accepted",
             **cut.box._asdict(),
         }
