@@ -11,7 +11,8 @@ from tdcore.cli import main
 from tests.support.material import write_letters, write_pages
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TABLES = sorted((ROOT / "benchmarks").glob("*.md"))
 
 
 def blocks(language):
@@ -57,7 +58,7 @@ def test_command_example(code, folder, capsys):
         assert main(shlex.split(line)[1:]) == 0, capsys.readouterr().err
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*PAGES, *TABLES], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", page.read_text(encoding="utf-8"))
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
