@@ -6,7 +6,7 @@ from pages.parts.codex import adding, views
 from pages.parts.codex.opened import open_book
 from pages.parts.codex.state import CodexView
 from pages.parts.runtime.state import View
-from pages.parts.widgets import corpora, show
+from pages.parts.widgets import collecting, corpora, show
 from pages.parts.widgets.text import escape
 from tdcore.figures.codex.captions import summary
 
@@ -33,3 +33,4 @@ page = views.strip(view, division)
 
 chosen = view.choose(st.segmented_control, "View", "view", VIEWS, label_visibility="collapsed")
 VIEWS[chosen](view, opened, page)
+collecting.show_skipped()

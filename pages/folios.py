@@ -11,7 +11,7 @@ from pages.parts.letters import documents
 from pages.parts.letters.editing import choose_view, undo_buttons
 from pages.parts.runtime import workspace
 from pages.parts.runtime.state import View, depends_on
-from pages.parts.widgets import corpora, show
+from pages.parts.widgets import collecting, corpora, show
 from pages.parts.widgets.text import escape
 from tdcore.project.file import Project
 from tdcore.project.stored_pages import StoredPage, list_pages, load_page, page_of, remove_page
@@ -130,4 +130,4 @@ else:
         if credit:
             st.sidebar.caption(escape(credit))
     desk(opened, listed, shown)
-    adding.show_skipped()
+    collecting.show_skipped()

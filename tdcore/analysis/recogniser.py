@@ -11,6 +11,7 @@ from sklearn.base import clone
 from tdcore.analysis.rejection import RejectRule, fit_reject_rule, margins
 from tdcore.analysis.validation import Split, folds, held_out_costs, letter_groups
 from tdcore.arrays import Floats
+from tdcore.corpus.datasets.library import has_library
 from tdcore.corpus.letters import Corpus, make_table
 from tdcore.errors import InputError
 from tdcore.imaging.ink import NORMALISER, NORMALISERS, resize_images
@@ -33,6 +34,8 @@ def default_classifier() -> TDNeuronClassifier:
 
 def fit_classifier(classifier: C, corpus: Corpus, progress: Progress = silent) -> C:
     """A copy of the classifier, fitted to all the corpus's letters."""
+    if has_library(corpus):
+        raise InputError("The Latin library holds averages, not letters, so it trains no model.")
     fitted = clone(classifier)
     for step in fitted.fit_steps(corpus.images, corpus.labels, letter_groups(corpus)):
         progress(step.fraction, step.message)

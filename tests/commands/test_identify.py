@@ -44,3 +44,8 @@ def test_a_blank_leaf_is_declined_and_a_damaged_file_is_an_error(tmp_path, capsy
     (tmp_path / "damaged.jpg").write_bytes(b"not a picture")
     assert main(["identify", str(tmp_path / "damaged.jpg")]) == 1
     assert "not an image" in capsys.readouterr().err
+
+
+def test_the_library_dates_letters_but_trains_no_model(tmp_path, capsys):
+    assert main(["train", "latin", "-o", str(tmp_path / "a.tdmodel")]) == 1
+    assert "averages" in capsys.readouterr().err

@@ -1,17 +1,12 @@
 """Bringing a book in: photographs, a PDF, a library's link or an example."""
 
-import uuid
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from pathlib import PurePosixPath
 
 import streamlit as st
 
 from pages.parts.codex.state import CodexView
-from pages.parts.runtime import jobs, workspace
 from pages.parts.runtime.state import View
-from pages.parts.widgets import book_picker, corpora
+from pages.parts.widgets import book_picker, collecting
 from pages.parts.widgets.text import escape
 from tdcore.corpus.datasets.codex import (
     CODEX_CREDIT,
@@ -22,48 +17,20 @@ from tdcore.corpus.datasets.codex import (
 from tdcore.corpus.datasets.download import is_fetched
 from tdcore.corpus.teaching import codex as simulated
 from tdcore.errors import InputError
-from tdcore.folios.io.discovery import Discovery, discover_pages
+from tdcore.folios.io.discovery import discover_pages
 from tdcore.progress import Progress, part
 from tdcore.project.collecting import Collected, add_pages
-from tdcore.project.file import Project, opened_or_new
-
-Work = Callable[[Project, Progress], Collected]
+from tdcore.project.file import Project
 
 _KEY = "codex"
 _OWN_PROJECT = "My manuscripts"
 
 
-def start(view: View[CodexView], name: str, work: Work) -> None:
-    """Begin work on a project, made if need be. The address names the job, for a reload."""
-    path = workspace.current().project_path(name)
-
-    def run(progress: Progress) -> tuple[str, Collected]:
-        with opened_or_new(path) as project:
-            return path.stem, work(project, progress)
-
-    st.session_state["codex:work"] = run
-    view.set(job=uuid.uuid4().hex[:12])
-    st.rerun()
-
-
 def follow(view: View[CodexView]) -> None:
     """Stop the page while pages are being cut, and afterwards open their book."""
-    key, work = (_KEY, view.state.job), st.session_state.pop("codex:work", None)
-    if not view.state.job:
-        return
-    try:
-        if work or jobs.is_known(key):
-            name, collected = jobs.compute(key, work, "Cutting letters")
-            corpora.use_project(name)
-            if collected.pages:
-                view.set(book=str(PurePosixPath(collected.pages[0]).parent))
-            if collected.skipped:
-                with st.expander(f"Left out of the cutting: {len(collected.skipped):,}"):
-                    st.dataframe([vars(each) for each in collected.skipped])
-    except InputError as error:
-        st.error(escape(error))
-    jobs.forget(key)
-    view.settle("job", None)
+    collected = collecting.follow()
+    if collected and collected.pages:
+        view.set(book=collected.pages[0].rpartition("/")[0])
 
 
 def _vlo(project: Project, progress: Progress) -> Collected:
@@ -78,18 +45,12 @@ def _simulated(project: Project, progress: Progress) -> Collected:
     return add_pages(project, files, part(progress, 0.3, 1), settings=settings)
 
 
-def start_simulated(view: View[CodexView]) -> None:
+def start_simulated() -> None:
     """Copy the simulated codex into a project, where it can be corrected."""
-    start(view, simulated.NAME, _simulated)
+    collecting.start(simulated.NAME, _simulated)
 
 
-def _add(
-    source: Discovery | dict[str, bytes], document: str, project: Project, progress: Progress
-) -> Collected:
-    return add_pages(project, source, progress, document)
-
-
-def _upload(view: View[CodexView], project: str) -> None:
+def _upload(project: str) -> None:
     with st.form("codex:upload", border=False, clear_on_submit=True):
         given = st.file_uploader("Photographs, a zip or a PDF", accept_multiple_files=True)
         document = st.text_input("Shelfmark", placeholder="For files in no folder")
@@ -101,16 +62,16 @@ def _upload(view: View[CodexView], project: str) -> None:
     if len(files) < len(given):
         raise InputError("Two of the files have one name. Put each book in a zip of its own.")
     if not book_picker.offer_uploads(_KEY, files):
-        start(view, project, partial(_add, files, document.strip()))
+        collecting.start_adding(project, files, document.strip())
 
 
-def offer(view: View[CodexView]) -> None:
+def offer() -> None:
     """A button that opens the ways of adding a book."""
     with st.popover("Add a book", icon=":material/add:"):
         name = st.text_input("Into the project", _OWN_PROJECT, help="A new name starts a project.")
         st.session_state["codex:project"] = name
         try:
-            _upload(view, name)
+            _upload(name)
         except InputError as error:
             st.error(escape(error))
         book_picker.link_box(_KEY)
@@ -118,14 +79,14 @@ def offer(view: View[CodexView]) -> None:
         size = "" if is_fetched(codex_downloads()) else f" ({megabytes:.0f} MB to download)"
         with st.container(horizontal=True):
             if st.button(f"Twelve pages of VLO 41{size}", help=escape(CODEX_CREDIT)):
-                start(view, "VLO 41", _vlo)
+                collecting.start("VLO 41", _vlo)
             if st.button("A simulated codex (offline)"):
-                start_simulated(view)
+                start_simulated()
 
 
-def pick(view: View[CodexView]) -> None:
+def pick() -> None:
     """While a PDF or a link waits for its folios to be chosen, show only that."""
     if chosen := book_picker.pick(_KEY, "Find the hands of"):
-        start(view, st.session_state["codex:project"], partial(_add, chosen, ""))
+        collecting.start_adding(st.session_state["codex:project"], chosen)
     if book_picker.is_open(_KEY):
         st.stop()

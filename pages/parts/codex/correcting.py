@@ -9,6 +9,7 @@ from pages.parts.codex import adding
 from pages.parts.codex.opened import Opened
 from pages.parts.codex.state import CodexView
 from pages.parts.runtime.state import View
+from pages.parts.widgets import collecting
 from pages.parts.widgets.text import escape
 from tdcore.analysis.paleography.codex import corrections
 from tdcore.analysis.paleography.codex.division import unused_names
@@ -104,7 +105,7 @@ def controls(view: View[CodexView], opened: Opened, page: int, row: int) -> None
     """What can be said of one line, of its page and of its hand."""
     if not opened.project:
         if st.button("Copy this example, to correct it"):
-            adding.start_simulated(view)
+            adding.start_simulated()
     elif opened.division.book.layer != "main":
         st.caption("This layer can be examined, but only the main text's hands are saved.")
     else:
@@ -127,7 +128,7 @@ def shape_names(view: View[CodexView], opened: Opened, shapes: list[str]) -> Non
         explanation = "They replace the letters that the reader found. Undo brings those back."
         if st.button("Keep these shapes as the book's letters, to name them", help=explanation):
             view.set(shapes=False)
-            adding.start(view, project.name, partial(_keep, book.name))
+            collecting.start(project.name, partial(_keep, book.name))
         return
     with st.form("codex:shape", border=False, clear_on_submit=True):  # noqa: SIM117
         with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -110,8 +110,8 @@ def open_book(view: View[CodexView], controls: DeltaGenerator) -> Opened:
         counts = st.container(width=120)
         explanation = "Compare the book's own recurring shapes, as for a script that is not known."
         reader = not view.enter(st.toggle, "Reader off", "shapes", help=explanation)
-        adding.offer(view)
-    adding.pick(view)
+        adding.offer()
+    adding.pick()
     key: Hashable = "simulated codex", reader
     if not project:
         book = jobs.compute(

@@ -1,70 +1,33 @@
 """Adding pages to a project, from uploads, a library or the examples, and following the cutting."""
 
 import tempfile
-import uuid
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from pages.parts.runtime import jobs, state, workspace
-from pages.parts.widgets import book_picker, corpora, show
+from pages.parts.runtime import state
+from pages.parts.widgets import book_picker, collecting
 from pages.parts.widgets.text import escape
 from tdcore.corpus.datasets.download import is_fetched
 from tdcore.corpus.datasets.latin import LATIN_CREDIT, fetch_latin_pages, latin_files
 from tdcore.corpus.teaching.pages import write_example
 from tdcore.errors import InputError
-from tdcore.folios.io.discovery import Discovery
 from tdcore.progress import Progress, part
 from tdcore.project.collecting import Collected, add_pages
-from tdcore.project.file import Project, opened_or_new
-
-Work = Callable[[Project, Progress], Collected]
+from tdcore.project.file import Project
 
 _BOOK = "folios"
 
 SIMULATED_CREDIT = "Simulated pages, written by the program. No real manuscript is shown."
 
 
-def start(name: str, work: Work) -> None:
-    """Begin work on a project, made if need be. The address names the job, for a reload."""
-    path = workspace.current().project_path(name)
-
-    def run(progress: Progress) -> tuple[str, Collected]:
-        with opened_or_new(path) as project:
-            return path.stem, work(project, progress)
-
-    st.session_state["folios:work"] = run
-    state.change(job=uuid.uuid4().hex[:12])
-    st.rerun()
-
-
 def follow() -> None:
-    """Stop the page while pages are being cut, and afterwards say what came of it."""
-    key = ("folios", state.current().state.job)
-    work = st.session_state.pop("folios:work", None)
-    try:
-        if work or jobs.is_known(key):
-            name, collected = jobs.compute(key, work, "Cutting letters")
-            corpora.use_project(name)
-            st.session_state["folios:collected"] = collected
-            state.change(page=collected.pages[0])
-            st.toast(f"Pages: {len(collected.pages):,}. Letters cut: {collected.letters:,}.")
-    except InputError as error:
-        st.error(escape(error))
-    jobs.forget(key)
-    state.change(job=None)
-
-
-def show_skipped() -> None:
-    """Name what the last cutting left out."""
-    collected = st.session_state.get("folios:collected")
-    if collected and collected.skipped:
-        with st.expander(f"Left out of the last cutting: {len(collected.skipped):,}"):
-            show.table(pd.DataFrame(collected.skipped), "left-out")
+    """Stop the page while pages are being cut, and afterwards turn to the first."""
+    if collected := collecting.follow():
+        state.change(page=collected.pages[0])
+        st.toast(f"Pages: {len(collected.pages):,}. Letters cut: {collected.letters:,}.")
 
 
 def _latin(project: Project, progress: Progress) -> Collected:
@@ -84,15 +47,9 @@ def examples() -> None:
     megabytes = sum(file.size for file in latin_files()) / 1e6
     size = "" if is_fetched(latin_files()) else f" ({megabytes:.0f} MB to download)"
     if st.button(f"Eight Latin manuscripts{size}", help=escape(LATIN_CREDIT), width="stretch"):
-        start("Latin example", _latin)
+        collecting.start("Latin example", _latin)
     if st.button("Simulated pages (offline)", width="stretch"):
-        start("Simulated example", _simulated)
-
-
-def _add(
-    source: Discovery | dict[str, bytes], document: str, project: Project, progress: Progress
-) -> Collected:
-    return add_pages(project, source, progress, document)
+        collecting.start("Simulated example", _simulated)
 
 
 def _project_name(project: Project | None) -> str:
@@ -111,7 +68,7 @@ def choose_folios(project: Project | None) -> None:
     name = _project_name(project)
     if chosen := book_picker.pick(_BOOK, "Add"):
         try:
-            start(name, partial(_add, chosen, ""))
+            collecting.start_adding(name, chosen)
         except InputError as error:
             st.error(escape(error))
 
@@ -145,4 +102,4 @@ def _take_uploads(given: Sequence[UploadedFile], name: str, document: str) -> No
     if any(file.getvalue() != files[file.name] for file in given):
         raise InputError("Two of the files have one name. Add each manuscript's separately.")
     if not book_picker.offer_uploads(_BOOK, files):
-        start(name, partial(_add, files, document))
+        collecting.start_adding(name, files, document)

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from pages.parts.folios import adding, viewer
+from pages.parts.folios import viewer
 from pages.parts.runtime import jobs, state
-from pages.parts.widgets import show
+from pages.parts.widgets import collecting, show
 from pages.parts.widgets.text import escape
 from tdcore.folios.lines.pairing import Pair, describe_mismatch, match_lines, text_lines
 from tdcore.project.collecting import cut_again
@@ -43,7 +43,7 @@ def panel(project: Project, page: StoredPage) -> list[Pair]:
     kind = "secondary" if mismatch else "primary"
     if st.button(words, "folios:cut", type=kind, help=kept, disabled=bool(mismatch and not paired)):
         state.change(view="Boxes")
-        adding.start(project.name, lambda saved, progress: cut_again(saved, page, progress))
+        collecting.start(project.name, lambda saved, progress: cut_again(saved, page, progress))
     return pairs
 
 

@@ -55,6 +55,9 @@ def answer(view: View[IdentifyView], found: Identification) -> None:
                 _made(view, "alphabet", lambda: plates.alphabet_plate(found.letters)), "alphabet"
             )
             st.caption(f"The most typical of each letter, among {len(found.letters):,} accepted.")
+    if dated.parts:
+        each = " ".join(f"{part.headline}." for part in dated.parts)
+        st.warning(escape(f"The hand changes within it, so each part is dated too. {each}"))
     for caution in dated.cautions:
         st.warning(escape(caution))
     skipped = found.letters.skipped[:5] if len(found.letters) else ()

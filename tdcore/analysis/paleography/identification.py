@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from tdcore.analysis.paleography.attribution.parts import query_parts
 from tdcore.analysis.paleography.dating.answers import DateAnswer, Dater, prepare_dating
 from tdcore.analysis.paleography.queries import Query, split_queries
 from tdcore.corpus.datasets import load_dataset
@@ -89,4 +90,5 @@ def _date(name: str, letters: Corpus) -> DateAnswer:
         advice = " ".join(reasons) or "No letter is sure enough. Try a sharper photograph."
         return DateAnswer(nothing, library_dater(), 0, declined=NO_LETTERS, advice=advice)
     (query,) = split_queries(load_dataset("latin"), letters, for_dating=True)
-    return library_dater(query.withheld).date(query)
+    dater = library_dater(query.withheld)
+    return replace(dater.date(query), parts=tuple(map(dater.date, query_parts(query))))
