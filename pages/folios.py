@@ -56,6 +56,11 @@ def welcome(project: Project | None) -> None:
         sample.show()
 
 
+def remove(project: Project, title: str) -> None:
+    remove_page(project, title)
+    address.set(page=None)
+
+
 def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
     view = choose_view(VIEWS)
     letters = project.letters(page.title)
@@ -94,7 +99,8 @@ def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
         show.table(pages[["letters", "doubtful", "fault"]], "pages")
         st.button(
             f"Remove {escape(page.title)}",
-            on_click=lambda: (remove_page(project, page.title), address.set(page=None)),
+            on_click=remove,
+            args=(project, page.title),
             help="Its letters go with it. Undo, under Boxes, brings them back.",
         )
 

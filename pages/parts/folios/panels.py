@@ -107,6 +107,7 @@ def onward(project: Project, pages: pd.DataFrame) -> None:
 
     if pages["letters"].any():
         undated = first_undated(project)
+        link("codex", "Find the scribes")
         link("hands", "Compare the hands")
         link("date", "Date and attribute", **({"document": undated} if undated else {}))
     if doubtful := pages["doubtful"].sum():

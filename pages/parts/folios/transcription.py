@@ -40,8 +40,13 @@ def panel(project: Project, page: StoredPage) -> list[Pair]:
         st.caption(f"Lines on the photograph: {len(page.lines)}. Lines of text: {len(texts)}.")
     words = f"Cut only the {paired} paired lines" if mismatch else "Cut the letters"
     kept = "Boxes that you drew, moved, relabelled, accepted or deleted stay as they are."
-    kind = "secondary" if mismatch else "primary"
-    if st.button(words, "folios:cut", type=kind, help=kept, disabled=bool(mismatch and not paired)):
+    if st.button(
+        words,
+        "folios:cut",
+        type="secondary" if mismatch else "primary",
+        help=kept,
+        disabled=bool(mismatch and not paired),
+    ):
         state.change(view="Boxes")
         collecting.start(project.name, lambda saved, progress: cut_again(saved, page, progress))
     return pairs

@@ -1,5 +1,7 @@
 """The review queue: likely wrong labels, bad crops, and letters that wait for a person."""
 
+from typing import Any
+
 import streamlit as st
 
 from pages.parts.letters.editing import PER_PAGE, SIZE, Letters, edit_bar
@@ -50,7 +52,11 @@ def draw(letters: Letters) -> None:
     first = "Waiting" if sizes.get("waiting") else "Labels"
     captions = [f"{sizes.get(kind, 0):,} to review" for kind, _ in _KINDS.values()]
     with st.container(horizontal=True, vertical_alignment="center"):
-        look = {"captions": captions, "horizontal": True, "label_visibility": "collapsed"}
+        look: dict[str, Any] = {
+            "captions": captions,
+            "horizontal": True,
+            "label_visibility": "collapsed",
+        }
         kind, words = _KINDS[
             state.current().choose(st.radio, "Queue", "queue", _KINDS, first, **look)
         ]

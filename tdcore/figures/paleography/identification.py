@@ -70,7 +70,7 @@ def nearest_plate(answer: DateAnswer) -> Plate | None:
     for name in names:
         own = library.column("document") == name
         rows = (np.flatnonzero(own & (library.labels == letter)) for letter in letters)
-        cells.append([_cell([_centroid(library, row) for row in found]) for found in rows])
+        cells.append([_cell([_centroid(library, row) for row in found.tolist()]) for found in rows])
         headings.append(("", f"{name} ({library.column('date')[own][0]})"))
     return lay_out(cells, letters, headings, margin=400)
 

@@ -58,8 +58,8 @@ def _cues(ink: Floats) -> Floats:
 
 def describe(ink: Floats) -> Columns:
     """Describe each column of a strip's ink."""
-    smooth = cv2.GaussianBlur(ink[_NEAR], (3, 3), 0.6)
-    pooled = (_POOLING @ stroke_planes(smooth, 3, 0.5 * smooth)).reshape(-1, ink.shape[1])
+    smooth = np.asarray(cv2.GaussianBlur(ink[_NEAR], (3, 3), 0.6), ink.dtype)
+    pooled = np.matmul(_POOLING, stroke_planes(smooth, 3, 0.5 * smooth)).reshape(-1, ink.shape[1])
     strokes = cv2.GaussianBlur(pooled, (7, 1), sigmaX=1.2)
     return Columns(np.sqrt(np.maximum(strokes, 0) + np.float32(0.004)).T.copy(), _cues(ink))
 

@@ -62,7 +62,7 @@ class PairTrials:
         """Align some pairs, with those that are `sure` to learn the hand from."""
         usable = [pair for pair in sure if np.isfinite(self._stretch[pair])]
         before = np.cumsum([0, *(len(self._texts[j].signs) for _, j in usable)])
-        teaching = usable[: np.sum(before < TEACHING_SIGNS)]
+        teaching = usable[: np.count_nonzero(before < TEACHING_SIGNS)]
         if teaching and not self._taught:  # what failed with no teacher deserves another trial
             self._taught, self._tried = True, set()
         self._tried.update(pairs)

@@ -86,7 +86,9 @@ def _teachers(placed: Sequence[Placed]) -> list[Trial]:
     """The lines that fit best, and are enough to learn the hand from."""
     best = sorted((each for each in placed if each.fit >= _POOR), key=lambda each: -each.fit)
     before = np.cumsum([0, *(len(each.edges) for each in best)])
-    return [(each.spelling, each.strip) for each in best[: np.sum(before < TEACHING_SIGNS)]]
+    return [
+        (each.spelling, each.strip) for each in best[: np.count_nonzero(before < TEACHING_SIGNS)]
+    ]
 
 
 def _other_trials(page: PageInk, texts: Sequence[Spelling], at: Placed) -> Iterator[Trial]:

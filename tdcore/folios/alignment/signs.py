@@ -112,7 +112,8 @@ def _is_mark(character: str) -> bool:
 @lru_cache(maxsize=4096)
 def _parts(character: str) -> str:
     """A character as its base and its marks, unless its alphabet counts it a letter of its own."""
-    base, *marks = parts = unicodedata.normalize("NFD", character)
+    parts = unicodedata.normalize("NFD", character)
+    base, marks = parts[0], parts[1:]
     alphabet = unicodedata.name(base, "").partition(" ")[0]
     own = alphabet in ("CYRILLIC", "ARABIC", "HIRAGANA", "KATAKANA") and "\u0300" not in marks
     return character if own or character in "åÅ" or not all(map(_is_mark, marks)) else parts

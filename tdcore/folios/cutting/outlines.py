@@ -71,9 +71,9 @@ def cut_outlines(pixels: Pixels, line: Line, number: int, turns: int, negative: 
             across[:, : max(0, round(start - box[along] - margin / 2))] = 0
             across[:, max(0, round(stop - box[along] + margin / 2)) :] = 0
             crop, untouched, mask = upright_crops(pixels, box, as_mask(keep), turns, negative)
-            found = sign.base, box, 1.0 if len(signs) == 1 else 0.6, number, position
+            confidence = 1.0 if len(signs) == 1 else 0.6
             rest = sign.marks, line.layer, line.labelled_by, turns, mask, negative
-            cuts.append(Cut(*found, crop, untouched, *rest))
+            cuts.append(Cut(sign.base, box, confidence, number, position, crop, untouched, *rest))
     return cuts
 
 

@@ -19,7 +19,7 @@ _BAND, _OVERLAP = 64, 5  # rows of a field made at once, so that the work stays 
 
 
 def _halved_planes(ink: Floats) -> Floats:
-    planes = stroke_planes(cv2.GaussianBlur(ink, (0, 0), 0.8), 1, 0.3 * ink)
+    planes = stroke_planes(np.asarray(cv2.GaussianBlur(ink, (0, 0), 0.8), ink.dtype), 1, 0.3 * ink)
     halved = (cv2.resize(plane, None, fx=0.5, fy=0.5) for plane in planes)
     return np.sqrt(np.array([cv2.GaussianBlur(plane, (0, 0), 0.9) for plane in halved]) + 0.002)
 

@@ -70,7 +70,8 @@ def open_manifest(data: bytes) -> Discovery:
 def _book(manifest: Manifest, address: str, client: Client) -> Discovery:
     _trim_cache()
     document = manifest.label[:200] or address or "Untitled book"
-    pages, skipped, thumbnails = [], [], {}
+    pages, skipped = [], []
+    thumbnails: dict[str, Callable[[], bytes]] = {}
     for number, canvas in enumerate(manifest.canvases, 1):
         folio = canvas.label[:60] or str(number)
         source = Source(address, folio, manifest.rights, manifest.credit, canvas.id, canvas.region)
