@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
@@ -22,7 +23,7 @@ LEAVES = ("SBB_PK_Hdschr25_021v.jpg", "41r.jpg", "UBL_Ms758_024v.jpg")
 
 def sift(path: Path) -> object:
     """The peer: only the first step of dating by SIFT with VLAD."""
-    return cv2.SIFT.create().detectAndCompute(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), None)
+    return cv2.SIFT.create().detectAndCompute(np.asarray(Image.open(path).convert("L")), None)
 
 
 def leaf_rows(paths: list[Path], home: Path) -> Iterator[list[object]]:
@@ -32,7 +33,7 @@ def leaf_rows(paths: list[Path], home: Path) -> Iterator[list[object]]:
         page = browser.new_page(viewport=SCREEN)
         for path in paths:
             (found,), library = timed(partial(identify, find_pages([path]).pages))
-            command = timed_command("identify", str(path))[1]
+            command = timed_command("identify", path).seconds
             app.open(page, "/identify")
             settle(page, calm=2)  # as long as choosing a file takes
             start = time.perf_counter()

@@ -123,9 +123,10 @@ if place and place[0]:
 elif linked and not place:
     st.info(f"The photograph that “{escape(linked)}” was cut from is not in this corpus.")
     address.set(letter=None)
+adding.choose_folios(opened)
 if adding.is_choosing():
-    adding.choose_folios(opened)
-elif opened and linked and place and not place[0]:
+    st.stop()
+if opened and linked and place and not place[0]:
     absent.show(opened, opened.letters(documents=[place[1]]), linked, WIDTHS)
 elif opened is None or listed.empty:
     welcome(opened)

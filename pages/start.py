@@ -1,10 +1,13 @@
 """Start: real letters through the centuries, a place to drop a photograph, and the ways in."""
 
+from dataclasses import dataclass
+
 import streamlit as st
 
 from pages.parts.identify.asking import drop_zone
 from pages.parts.identify.library import show_timeline
 from pages.parts.runtime import jobs
+from pages.parts.runtime.state import View
 from pages.parts.widgets import corpora, show
 from pages.parts.widgets.text import escape
 from tdcore.analysis.explanation.sketch import sketch_alphabet
@@ -37,6 +40,11 @@ _KEEP_ROOM = """<style>
 </style>"""
 
 
+@dataclass(frozen=True)
+class State:
+    corpus: str | None = None
+
+
 def show_greek() -> None:
     corpus = corpora.load_corpus(GREEK)
     picture = jobs.compute(
@@ -53,6 +61,7 @@ def show_greek() -> None:
     )
 
 
+View(State)
 show.heading(
     "Tangent Scriptorium",
     "Date a manuscript, find its scribes, and see the strokes behind every answer.",

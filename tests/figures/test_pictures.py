@@ -28,7 +28,8 @@ def test_a_mosaic_places_each_picture_and_survives_png():
     sheet = pictures.mosaic([grey, None, colour], columns=2, gap=1)
     expected = np.full((9, 9, 3), 255)
     expected[1:3, 1:3], expected[5:, :4] = 0, 9
-    np.testing.assert_array_equal(Image.open(io.BytesIO(pictures.png_bytes(sheet))), expected)
+    saved = Image.open(io.BytesIO(pictures.png_bytes(sheet)))
+    np.testing.assert_array_equal(saved.convert("RGB"), expected)
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def test_a_download_opens_for_its_owner_alone(app, page, new_page):
         assert download.value.path().stat().st_size > 1000
         for other in (stranger, new_page()):
             assert other.request.get(download.value.url).status == 403
-    picture = page.locator('img[src*="/media/"]').first
+    picture = app.open(page, "/date").locator('img[src*="/media/"]').first
     assert picture.evaluate("(image) => image.naturalWidth") > 0
     assert not list((app.home / "cache").glob("download-*"))
 

@@ -1,5 +1,9 @@
 from playwright.sync_api import expect
 
+from tdcore.corpus.teaching.hands import documents
+from tdcore.corpus.teaching.pages import write_page
+from tdcore.imaging.decode import encode_png
+from tests.support.library import serve_library
 from tests.support.serving import settle
 from tests.support.views import check_view
 
@@ -42,3 +46,22 @@ def test_corrections_are_saved_and_undone(app, page):
 
 def test_the_view_keeps_one_state(app, page, new_page):
     check_view(app, page, new_page, "/codex?corpus=teaching", skip=["Project", "Reader off"])
+
+
+def test_a_link_becomes_a_divided_book_and_a_failed_one_says_why(app, page):
+    pictures = [encode_png(write_page(documents()[30], folio=n).pixels) for n in range(2)]
+    app.open(page, "/codex?corpus=teaching")
+    with serve_library() as library:
+        link = library.publish("MS 1/2", [("1r", pictures[0]), ("1v", pictures[1])], pictures[0])
+        for address, words in ((f"{library.url}/none", "error 404"), (link, "2 pages ·")):
+            if not page.get_by_role("textbox", name="IIIF link").is_visible():
+                page.get_by_role("button", name="Add a book").click()
+            page.get_by_role("textbox", name="IIIF link").fill(address)
+            page.get_by_role("button", name="Open the book").click()
+            expect(page.get_by_text(words)).to_be_visible()
+            settle(page)
+        page.keyboard.press("Escape")
+        page.get_by_role("textbox", name="Into the project").last.fill("Linked")
+        page.get_by_role("button", name="Find the hands of 2 pages").click()
+        expect(page.get_by_role("heading", name="One hand")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Book")).to_have_value("MS 1/2")

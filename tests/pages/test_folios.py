@@ -15,6 +15,7 @@ from tdcore.imaging.decode import encode_png
 from tdcore.project.collecting import add_pages
 from tdcore.project.file import Project
 from tdcore.project.importing import add_corpus
+from tdcore.project.letters import delete_letters
 from tdcore.project.stored_pages import list_pages, load_page
 from tests.support.library import serve_library
 from tests.support.serving import settle
@@ -33,6 +34,12 @@ def project_of(app, name, pixels=None):
     if pixels is not None:
         add_pages(Project.create(path), {"1r.png": encode_png(pixels)}, document="Psalter")
     return Project(path)
+
+
+def without_letters(project):
+    with project.change("Clear the page") as db:
+        delete_letters(db, project.letters()["file"].tolist())
+    return project
 
 
 def on_screen(page, x, y):
@@ -133,7 +140,7 @@ def test_each_page_turned_to_shows_its_own_photograph(app, page, written):
 
 
 def test_three_boxes_find_more(app, page, written):
-    project = project_of(app, "Boxed", written.pixels)
+    project = without_letters(project_of(app, "Boxed", written.pixels))
     true = [w.box for line in written.lines for w in line.letters if w.form == "e"]
     app.open(page, "/folios?corpus=Boxed")
     for number, (x, y, width, height) in enumerate(true[:3]):
@@ -160,7 +167,7 @@ def test_three_boxes_find_more(app, page, written):
 
 
 def test_a_large_page_is_boxed_by_keyboard_in_its_own_pixels(app, page, written):
-    project = project_of(app, "Keyed", rescale(written.pixels, 4))
+    project = without_letters(project_of(app, "Keyed", rescale(written.pixels, 4)))
     app.open(page, "/folios?corpus=Keyed")
     canvas = page.locator("canvas[data-overview]")
     for key in ("+", "+", "+", "ArrowRight", "Enter"):

@@ -41,7 +41,7 @@ def test_from_photographs_to_an_alphabet_and_a_dating_report(app, page, data_fol
     (books / "manuscripts.csv").write_text("\n".join(dated), encoding="utf-8")
 
     app.open(page, "/")
-    page.get_by_role("link", name="Start from photographs").click()
+    page.get_by_role("link", name="Start a project").click()
     page.locator("canvas[data-overview]").wait_for()
     settle(page)
     page.locator("input[webkitdirectory]").set_input_files(books)

@@ -113,7 +113,7 @@ def open_the_mistakes(page, pupil):
 def test_the_lesson_and_its_links(new_page, tmp_path):
     with serve(tmp_path) as app:  # one that has no run on Train yet
         page, pupil = app.open(new_page()), new_page()
-        alphabet = page.get_by_alt_text("Each letter of the simulated alphabet")
+        alphabet = page.get_by_alt_text("letters through the centuries")
         expect(alphabet).to_be_in_viewport(ratio=1)
         watch_it_learn(page, pupil)
         drag_a_tangent(page, pupil)

@@ -50,10 +50,18 @@ def start_simulated() -> None:
     collecting.start(simulated.NAME, _simulated)
 
 
-def _upload(project: str) -> None:
+def _project_name(key: str = "codex:project") -> str:
+    words = "A new name starts a project."
+    return st.text_input("Into the project", _OWN_PROJECT, key=key, help=words, width=340)
+
+
+def _upload() -> None:
     with st.form("codex:upload", border=False, clear_on_submit=True):
         given = st.file_uploader("Photographs, a zip or a PDF", accept_multiple_files=True)
-        document = st.text_input("Shelfmark", placeholder="For files in no folder")
+        project, document = (
+            _project_name(),
+            st.text_input("Shelfmark", placeholder="For files in no folder"),
+        )
         if not st.form_submit_button("Find the hands", type="primary"):
             return
     files = {file.name: file.getvalue() for file in given}
@@ -68,10 +76,8 @@ def _upload(project: str) -> None:
 def offer() -> None:
     """A button that opens the ways of adding a book."""
     with st.popover("Add a book", icon=":material/add:"):
-        name = st.text_input("Into the project", _OWN_PROJECT, help="A new name starts a project.")
-        st.session_state["codex:project"] = name
         try:
-            _upload(name)
+            _upload()
         except InputError as error:
             st.error(escape(error))
         book_picker.link_box(_KEY)
@@ -86,7 +92,8 @@ def offer() -> None:
 
 def pick() -> None:
     """While a PDF or a link waits for its folios to be chosen, show only that."""
+    project = _project_name("codex:picked project") if book_picker.is_open(_KEY) else ""
     if chosen := book_picker.pick(_KEY, "Find the hands of"):
-        collecting.start_adding(st.session_state["codex:project"], chosen)
+        collecting.start_adding(project, chosen)
     if book_picker.is_open(_KEY):
         st.stop()

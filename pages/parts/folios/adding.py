@@ -55,7 +55,7 @@ def examples() -> None:
 def _project_name(project: Project | None) -> str:
     usual = project.name if project else "My manuscripts"
     words = "A new name starts a new project."
-    return st.text_input("Project", usual, key=f"folios:into:{usual}", help=words, width=340)
+    return st.text_input("Project", usual, key=f"folios:into:{usual}", help=words, width=240)
 
 
 def is_choosing() -> bool:
@@ -64,8 +64,8 @@ def is_choosing() -> bool:
 
 
 def choose_folios(project: Project | None) -> None:
-    """Show the book that was opened, and add the folios that are chosen."""
-    name = _project_name(project)
+    """Show any book that was opened, and add the folios that are chosen."""
+    name = _project_name(project) if is_choosing() else ""
     if chosen := book_picker.pick(_BOOK, "Add"):
         try:
             collecting.start_adding(name, chosen)
@@ -75,7 +75,6 @@ def choose_folios(project: Project | None) -> None:
 
 def uploads(project: Project | None) -> None:
     """Take photographs, a PDF or a library's link into this project or another."""
-    name = _project_name(project)
     with st.form("folios:upload", border=False):
         left, right = st.columns(2)
         given = [
@@ -83,6 +82,8 @@ def uploads(project: Project | None) -> None:
             *right.file_uploader("Or photographs, a PDF or zips", accept_multiple_files=True),
         ]
         row = st.container(horizontal=True, vertical_alignment="bottom")
+        with row:
+            name = _project_name(project)
         document = row.text_input("Manuscript, for files in no folder", placeholder="Shelfmark")
         submitted = row.form_submit_button("Add these pages", type="primary")
     try:

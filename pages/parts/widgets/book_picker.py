@@ -11,6 +11,7 @@ import streamlit as st
 
 from pages.parts.runtime import jobs
 from pages.parts.runtime.workspace import is_classroom
+from pages.parts.widgets import show
 from pages.parts.widgets.sheet import image_sheet
 from pages.parts.widgets.text import escape
 from tdcore.arrays import Pixels
@@ -27,9 +28,7 @@ _BLANK = np.full((4, 3), 235, np.uint8)
 
 
 def link_box(key: str) -> None:
-    """Ask for a library's link, whose book `pick` then shows. Say why the last did not open."""
-    if fault := st.session_state.pop(f"{key}:fault", ""):
-        st.error(escape(fault))
+    """Ask for a library's link, whose book `pick` then shows."""
     if is_classroom():
         return
     form = st.form(f"{key}:link form", border=False)
@@ -53,6 +52,7 @@ def offer_uploads(key: str, files: Mapping[str, bytes]) -> bool:
 
 def _offer(key: str, given: str | dict[str, bytes]) -> None:
     """Each offer gets a number of its own, so that a link that failed can be tried again."""
+    st.session_state.pop(f"{key}:fault", None)
     st.session_state[f"{key}:book"] = uuid.uuid4().hex, given
 
 
@@ -66,6 +66,7 @@ def pick(key: str, action: str, sample: int | None = None) -> Discovery | None:
 
     `sample` is how many pages to suggest; without it, the whole book.
     """
+    show.lasting_error(f"{key}:fault")
     if not is_open(key):
         return None
     token, given = st.session_state[f"{key}:book"]
@@ -89,9 +90,15 @@ def pick(key: str, action: str, sample: int | None = None) -> Discovery | None:
             chosen = _choice(token, book, clicked, sample)
     except InputError as error:
         fault.error(escape(error))
+        st.session_state.pop(f"{key}:taken", None)
         return None
     label = f"{action} {len(chosen.pages):,} page{'s' * (len(chosen.pages) != 1)}"
-    if not controls.button(label, type="primary", key=f"{key}:take"):
+    # A callback, since a click is forgotten if a field that it leaves interrupts the page's run.
+    taken = {f"{key}:taken": token}
+    controls.button(
+        label, f"{key}:take", on_click=st.session_state.update, args=(taken,), type="primary"
+    )
+    if st.session_state.get(f"{key}:taken") != token:
         return None
     _close(key)
     return chosen

@@ -8,7 +8,6 @@ import streamlit as st
 
 from pages.parts.runtime import jobs, state, workspace
 from pages.parts.widgets import corpora, show
-from pages.parts.widgets.text import escape
 from tdcore.errors import InputError
 from tdcore.folios.io.discovery import Discovery
 from tdcore.progress import Progress
@@ -27,6 +26,7 @@ def start(name: str, work: Work) -> None:
             return path.stem, work(project, progress)
 
     st.session_state["collecting:work"] = run
+    st.session_state.pop("collecting:fault", None)
     state.change(job=uuid.uuid4().hex[:12])
     st.rerun()
 
@@ -47,7 +47,8 @@ def follow() -> Collected | None:
             corpora.use_project(name)
             st.session_state["collecting:skipped"] = name, collected.skipped
     except InputError as error:
-        st.error(escape(error))
+        st.session_state["collecting:fault"] = str(error)
+    show.lasting_error("collecting:fault")
     jobs.forget(key)
     view.settle("job", None)
     return collected

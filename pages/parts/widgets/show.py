@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from pages.parts.widgets.components import component
+from pages.parts.widgets.text import escape
 from tdcore.arrays import Pixels
 from tdcore.figures.export import MEDIA_TYPES, figure_bytes, screen_png
 from tdcore.figures.pictures import png_bytes
@@ -26,6 +27,14 @@ def heading(title: str, lead: str = "") -> None:
     st.title(title, anchor=False)
     if lead:
         st.markdown(lead)
+
+
+def lasting_error(key: str) -> None:
+    """Show the message kept under this key of the session, if any, until it is dismissed."""
+    if message := st.session_state.get(key):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.error(escape(message))
+            st.button("Dismiss", f"dismiss:{key}", on_click=st.session_state.pop, args=(key, None))
 
 
 def figure(fig: Any, name: str, alt: str | None = None, **options: Any) -> Any:

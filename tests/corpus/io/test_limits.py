@@ -85,6 +85,8 @@ def test_input_past_each_limit_is_refused_in_little_memory_and_time(folder_of):
         commands.append(
             {
                 ".xml": ["harvest", str(path), "-o", str(path.with_name("out"))],
+                ".csv": ["inspect", str(path.parent)],
+                ".xlsx": ["inspect", str(path.parent)],
                 ".model": ["classify", str(path), str(path.with_name("1.png"))],
             }.get(path.suffix, ["inspect", str(path)])
         )
