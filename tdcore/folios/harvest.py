@@ -19,7 +19,7 @@ from tdcore.folios.jobs import map_pages
 from tdcore.folios.layout import Layout, Line, Page, PageHarvest
 from tdcore.folios.line_images import cut_line_images, whole_line
 from tdcore.folios.lines.pairing import describe_mismatch, pair_page, text_lines, with_texts
-from tdcore.folios.reading import UnreadablePageError, read_page
+from tdcore.folios.reading import UnreadablePageError, no_surer_than_read, read_page
 from tdcore.imaging.decode import decode_image
 from tdcore.progress import Progress, silent
 
@@ -86,6 +86,7 @@ def _cut_photograph(known: PageHarvest, pixels: Pixels, orientation: int) -> Pag
             return _read(known, pixels)
         aligned = align_layout(pixels, layout, orientation)
         cuts, faults = cut_lines(pixels, aligned)
+        cuts = no_surer_than_read(pixels, aligned.lines, cuts)
         if texts:  # lines without a text have been named together
             faults = {n: fault for n, fault in faults.items() if aligned.lines[n - 1].text}
         skipped = skipped_lines(faults, page.title)

@@ -1,5 +1,7 @@
 """Cut the letters that were read, and judge how likely each is to be right."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
@@ -10,7 +12,7 @@ from tdcore.arrays import Floats, Pixels
 from tdcore.folios.cutting.page import cut_strips
 from tdcore.folios.layout import DOUBTFUL_BELOW, Cut, Line
 from tdcore.folios.lines.strips import ROWS, Strip
-from tdcore.folios.reading.lines import PageReading, read_photograph
+from tdcore.folios.reading.lines import PageReading, UnreadablePageError, read_photograph
 from tdcore.folios.reading.network import Reading, Script
 
 # A logistic regression on the columns of `evidence`: see `tools.reader.fit_acceptance`.
@@ -83,3 +85,23 @@ def read_page(pixels: Pixels) -> tuple[list[Line], list[Cut]]:
     confidence = np.where(latin < DOUBTFUL_BELOW, latin * chances, chances).round(3).tolist()
     judged = [replace(cut, confidence=own) for cut, own in zip(cuts, confidence, strict=True)]
     return page.lines, judged
+
+
+def no_surer_than_read(pixels: Pixels, lines: Sequence[Line], cuts: list[Cut]) -> list[Cut]:
+    """Cuts that were aligned afresh, where lines still hold the rough reading.
+
+    Alignment trusts its text, and so would accept misread letters that the reader had doubted.
+    """
+    rough = {n for n, line in enumerate(lines, 1) if line.labelled_by and not line.glyphs}
+    if not any(cut.line in rough for cut in cuts):
+        return cuts
+    chances = {}
+    with suppress(UnreadablePageError):
+        read, found = read_page(pixels)
+        chances = {(read[cut.line - 1].text, cut.position): cut.confidence for cut in found}
+
+    def checked(cut: Cut) -> Cut:
+        chance = chances.get((lines[cut.line - 1].text, cut.position), 0.0)
+        return replace(cut, confidence=min(cut.confidence, chance))
+
+    return [checked(cut) if cut.line in rough else cut for cut in cuts]
