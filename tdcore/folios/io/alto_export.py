@@ -1,4 +1,4 @@
-"""Write a page's lines, text and letter boxes as ALTO 4.2, with SegmOnto types."""
+"""Write a page's lines, text and letter boxes as ALTO 4.3, with SegmOnto types."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from tdcore.folios.io.xml_writing import add, xml_bytes
 from tdcore.folios.layout import Box, LabelledBy, Layer, Line, Points, rectangle
 
 _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
-_SCHEMA = "http://www.loc.gov/standards/alto/v4/alto-4-2.xsd"
+_SCHEMA = "http://www.loc.gov/standards/alto/v4/alto-4-3.xsd"
 _TYPES: dict[Layer, tuple[str, str]] = {  # of the zone, and of the line
     "main": ("MainZone", "DefaultLine"),
     "gloss": ("MarginTextZone", "DefaultLine"),
