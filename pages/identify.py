@@ -51,8 +51,8 @@ else:
 own = [page for page in pages if page.document == name]
 bar.button("Another photograph", on_click=view.set, kwargs={"leaf": None})
 with bar:
-    views.keep_form()
-views.keep(own)
+    views.keep_form(own)
+views.keep()
 
 key = "identify", leaf, view.state.together, name
 (found,) = jobs.compute(key, partial(identify, own), "Reading the letters")

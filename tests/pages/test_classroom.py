@@ -1,3 +1,4 @@
+import json
 import os
 import time
 import zipfile
@@ -10,6 +11,7 @@ from playwright.sync_api import expect
 from pages.parts.runtime import workspace
 from tdcore.project.file import Project
 from tdcore.project.letters import NewLetter, insert_letters
+from tests.support.library import serve_library
 from tests.support.serving import serve
 from tests.support.visitor import Visitor
 
@@ -102,3 +104,16 @@ def test_a_visitor_is_warned_can_download_and_then_the_workspace_goes(tmp_path, 
             time.sleep(0.1)
         assert not folder.exists()
         assert "Traceback" not in app.log()
+
+
+def test_a_visitor_cannot_make_the_server_fetch_a_book(app, page):
+    app.open(page, "/identify")
+    expect(page.get_by_role("button", name="Try a real leaf")).to_be_visible()
+    expect(page.get_by_role("textbox", name="IIIF link")).to_have_count(0)
+    with serve_library() as library:
+        library.publish("MS", [("1r", b"")], b"")
+        manifest = json.dumps(library.replies["/manifest"]).encode()
+        file = {"name": "manifest.json", "mimeType": "application/json", "buffer": manifest}
+        page.locator("input[type=file]").set_input_files(file)
+        expect(page.get_by_text("A classroom fetches nothing")).to_be_visible()
+    assert library.asked == []

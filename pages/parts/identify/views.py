@@ -86,21 +86,21 @@ def reasons(view: View[IdentifyView], found: Identification) -> None:
         st.markdown(escape(trust_in(dated).summary))
 
 
-def keep_form() -> None:
+def keep_form(pages: Sequence[Page]) -> None:
     """Ask which project to keep the pages in, and under what shelfmark."""
     with st.popover("Keep in a project"), st.form("identify:keep", border=False):
         project = st.text_input("Project", "My manuscripts", help="A new name starts a project.")
         shelfmark = st.text_input("Shelfmark", placeholder="As it is named here")
         if st.form_submit_button("Keep", type="primary"):
-            st.session_state["identify:keeping"] = uuid.uuid4().hex, project, shelfmark.strip()
+            named = [replace(page, document=shelfmark.strip() or page.document) for page in pages]
+            st.session_state["identify:keeping"] = uuid.uuid4().hex, project, named
 
 
-def keep(pages: Sequence[Page]) -> None:
+def keep() -> None:
     """Save the pages if that was asked for, and then open them on Folios."""
     if "identify:keeping" not in st.session_state:
         return
-    token, name, shelfmark = st.session_state["identify:keeping"]
-    named = [replace(page, document=shelfmark or page.document) for page in pages]
+    token, name, named = st.session_state["identify:keeping"]
     try:
         path = workspace.current().project_path(name)
 
