@@ -65,3 +65,5 @@ def test_a_link_becomes_a_divided_book_and_a_failed_one_says_why(app, page):
         page.get_by_role("button", name="Find the hands of 2 pages").click()
         expect(page.get_by_role("heading", name="One hand")).to_be_visible()
     expect(page.get_by_role("combobox", name="Book")).to_have_value("MS 1/2")
+    menu = page.locator(".st-key-menu").get_by_role("link", name="Date and attribute")
+    expect(menu).to_have_attribute("href", "date?corpus=Linked")

@@ -31,6 +31,7 @@ def follow(view: View[CodexView]) -> None:
     collected = collecting.follow()
     if collected and collected.pages:
         view.set(book=collected.pages[0].rpartition("/")[0])
+        st.rerun()  # the menu's links were drawn for the earlier project
 
 
 def _vlo(project: Project, progress: Progress) -> Collected:

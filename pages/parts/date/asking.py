@@ -150,7 +150,7 @@ def choose_query(view: View[DateView]) -> tuple[str, Corpus, Corpus]:
         (),
         lambda: (np.unique(queries.query_names(source)).tolist(), queries.likely_query(source)),
     )
-    document = view.choose(st.selectbox, "Document", "document", documents, usual)
+    document = view.choose(st.selectbox, "Document", "document", documents, usual, width=300)
     query = _derived(
         source, "Opening the document", document, lambda: queries.only_documents(source, [document])
     )

@@ -28,6 +28,7 @@ def follow() -> None:
     if collected := collecting.follow():
         state.change(page=collected.pages[0])
         st.toast(f"Pages: {len(collected.pages):,}. Letters cut: {collected.letters:,}.")
+        st.rerun()  # the menu's links were drawn for the earlier project
 
 
 def _latin(project: Project, progress: Progress) -> Collected:
