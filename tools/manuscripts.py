@@ -9,6 +9,8 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from tdcore.folios.io.choosing import even_sample
+
 
 @dataclass(frozen=True)
 class Repository:
@@ -65,8 +67,7 @@ class Manuscript:
 
     def spread(self, count: int) -> tuple[TranscribedPage, ...]:
         """At most `count` pages, evenly spaced through the book."""
-        count = min(count, len(self.pages))
-        return tuple(self.pages[(2 * i + 1) * len(self.pages) // (2 * count)] for i in range(count))
+        return tuple(even_sample(self.pages, count))
 
 
 def _pages(folder: Path) -> tuple[TranscribedPage, ...]:

@@ -7,7 +7,6 @@ from tdcore.corpus.io.tables import IMAGE_NAME
 
 FolioKey = tuple[tuple[tuple[int, int, str], ...], str]
 
-_INSERTED = {"bis": 1, "ter": 2, "quater": 3}
 _PARTS = re.compile(r"([0-9]{1,18})|(bis|ter|quater)(?![a-qs-uw-z])|([^\W\d_]+)")
 
 

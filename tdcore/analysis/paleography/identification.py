@@ -22,7 +22,7 @@ from tdcore.project.file import Project
 from tdcore.project.stored_pages import list_pages
 
 MOST_PAGES = 20
-"""Of a longer document, so many pages are read, evenly spread. More would not move its date."""
+"""Of a longer document, so many pages are read, evenly spread."""
 
 NO_LETTERS = "no letters were read"
 
@@ -41,7 +41,7 @@ class Identification:
 
 
 @lru_cache(maxsize=4)
-def library_dater(withheld: frozenset[str] = frozenset()) -> Dater:
+def library_dater(withheld: frozenset[str]) -> Dater:
     """The Latin library, prepared without these manuscripts."""
     return prepare_dating(load_dataset("latin"), withheld)
 
@@ -88,7 +88,8 @@ def _date(name: str, letters: Corpus) -> DateAnswer:
         nothing = Query(name, letters, np.array([], int), np.array([], str))
         reasons = list(dict.fromkeys(each.reason for each in letters.skipped))[:3]
         advice = " ".join(reasons) or "No letter is sure enough. Try a sharper photograph."
-        return DateAnswer(nothing, library_dater(), 0, declined=NO_LETTERS, advice=advice)
+        dater = library_dater(nothing.withheld)
+        return DateAnswer(nothing, dater, 0, declined=NO_LETTERS, advice=advice)
     (query,) = split_queries(load_dataset("latin"), letters, for_dating=True)
     dater = library_dater(query.withheld)
     return replace(dater.date(query), parts=tuple(map(dater.date, query_parts(query))))

@@ -14,7 +14,7 @@ TOO_FEW_HANDS = "too few hands to judge by"
 ALREADY_KNOWN = "it is already in the reference"
 SEVERAL_HANDS = "the hand changes within it"
 
-GRADES = VERY_LIKELY, PROBABLY, UNDECIDED, PROBABLY_NOT, VERY_UNLIKELY = (
+VERY_LIKELY, PROBABLY, UNDECIDED, PROBABLY_NOT, VERY_UNLIKELY = (
     "very likely",
     "probably",
     "undecided",
