@@ -35,9 +35,9 @@ def install(extras: str) -> None:
 
 def main(arguments: "list[str]") -> int:
     """Install what the arguments need, run them, and return the exit status."""
-    if sys.version_info < (3, 11):  # noqa: UP036 (any Python may be given this file)
+    if sys.version_info < (3, 15):
         sys.exit(
-            "Tangent Scriptorium needs Python 3.11 or later: https://www.python.org/downloads/"
+            "Tangent Scriptorium needs Python 3.15 or later: https://www.python.org/downloads/"
         )
     if arguments[:1] == ["test"]:
         install("[test,dask]")

@@ -14,7 +14,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,14 +41,13 @@ from tdcore.models.geometry.subspace import squared_distances
 from tools.codex_pages import Block, first_blocks
 from tools.manuscripts import open_manuscripts
 
-T = TypeVar("T")
 Rows = Iterator[tuple[Any, ...]]
 
 WAYS = {"letters": True, "shapes": False}
 PAGES = 4
 
 
-def costed(work: Callable[[], T]) -> tuple[T, str]:
+def costed[T](work: Callable[[], T]) -> tuple[T, str]:
     """The result, and its time on the clock and on the processor."""
     clock, processor = time.perf_counter(), time.process_time()
     result = work()

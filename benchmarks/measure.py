@@ -9,14 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 
-T = TypeVar("T")
 
-
-def timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
+def timed[T](work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
     """The result of the work, and its shortest wall time in seconds."""
     times = []
     for _ in range(repeats):

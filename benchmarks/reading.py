@@ -55,7 +55,7 @@ def line_counts(lines: list[Line], truth: Truth) -> Counter[str]:
             if len(near) >= 14:
                 counts[f"{line.layer} found"] += 1
                 counts[f"{line.layer} as {lines[np.bincount(near).argmax()].layer}"] += 1
-    counts["in pictures"] = sum(within(each, truth.pictures).mean() > 0.5 for each in points)
+    counts["in pictures"] = len([p for p in points if within(p, truth.pictures).mean() > 0.5])
     return counts
 
 

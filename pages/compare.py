@@ -74,7 +74,10 @@ def show_so_far(frame: Frame | None) -> None:
     if frame:
         models = frame.painter.pictures(frame.snapshot, shown)
         titles = (f"{label} · TD-neuron, learning" for label in shown)
-        show_rows(list(map(partial(model_row, size=96, named=False), titles, models)), "so-far")
+        show_rows(
+            list(map(partial(model_row, size=96, named=False), titles, models, strict=True)),
+            "so-far",
+        )
     elif ready := drawable(trials):
         show_rows(rows_of_models(ready, shown), "so-far")
 

@@ -5,6 +5,10 @@ import os
 import socket
 import threading
 import time
+lazy import webbrowser
+
+lazy import psutil
+lazy from streamlit.web import cli
 
 from tdcore.errors import InputError
 from tdcore.limits import MAX_UPLOAD_BYTES
@@ -54,8 +58,6 @@ def run(args: argparse.Namespace) -> None:
     os.environ[CLASSROOM_MINUTES] = str(args.expire) if args.classroom else ""
     threading.Thread(target=_announce, args=(address, port, args), daemon=True).start()
 
-    from streamlit.web import cli
-
     # Flags outrank any Streamlit settings in the user's environment.
     flags = [
         f"--server.address={address}",
@@ -86,8 +88,6 @@ def _free_port(address: str, wanted: int | None) -> int:
 
 def _announce(address: str, port: int, args: argparse.Namespace) -> None:
     """Once the server is listening, say where, and open the browser."""
-    import webbrowser
-
     host = LOOPBACK if address == EVERY_INTERFACE else address
     while True:
         with socket.socket() as probe:
@@ -104,8 +104,6 @@ def _announce(address: str, port: int, args: argparse.Namespace) -> None:
 
 
 def _network_addresses() -> list[str]:
-    import psutil
-
     return [
         entry.address
         for entries in psutil.net_if_addrs().values()

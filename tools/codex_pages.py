@@ -36,7 +36,7 @@ class Block:
         """The distance between its lines."""
         return float(np.median(np.diff(self.baselines)))
 
-    def resized(self, scale: float) -> "Block":
+    def resized(self, scale: float) -> Block:
         """The same block at another size."""
         image = Image.fromarray(self.pixels)
         size = round(image.width * scale), round(image.height * scale)

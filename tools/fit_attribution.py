@@ -117,7 +117,8 @@ def _held_out_record(own: Floats, nearest: Floats) -> dict[str, dict[str, int]]:
         first, second = nearest[tested, :2].T
         for kind, limit in (("alone", found["limit_alone"]), ("several", found["limit"])):
             pairs = (own[tested], first), (first, second)
-            counts[kind] += [_matches(*pair, limit, found["ratio"]).sum() for pair in pairs]
+            matched = [_matches(near, next_, limit, found["ratio"]).sum() for near, next_ in pairs]
+            counts[kind] = counts[kind] + matched
     return {
         kind: {"trials": len(own), "right_match": int(right), "false_match": int(false)}
         for kind, (right, false) in counts.items()
@@ -128,7 +129,7 @@ def fit(books: Iterable[Corpus]) -> dict[str, Any]:
     """What `background.library_trials` and `library_record` read."""
     measured = measure(books)
     own, nearest = measured[..., 1], measured[..., 2:]
-    levels = list(map(thresholds, own, nearest))
+    levels = list(map(thresholds, own, nearest, strict=True))
     trials: dict[str, Any] = {
         "sizes": np.median(measured[..., 0], axis=1).round().astype(int),
         **{name: [level[name] for level in levels] for name in levels[0]},

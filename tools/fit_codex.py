@@ -175,7 +175,7 @@ def main() -> None:
     cut = Memory(args.cache, verbose=0).cache(cut_book)
     books = [b for b in open_manuscripts(args.root) if len(b.pages) >= FEWEST_PAGES]
     books = [book for book in books if not book.name.endswith(SEVERAL_HANDS)]
-    stored = {}
+    stored: dict[str, Floats] = {}
     with parallel_config(n_jobs=1):
         samples = [cut(book) for book in books if not book.held_out]
 

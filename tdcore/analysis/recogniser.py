@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,15 +23,15 @@ from tdcore.progress import Progress, part, silent
 _ENOUGH_HELD_OUT = 200
 _BATCH = 1024
 
-C = TypeVar("C", bound=DistanceClassifier)
-
 
 def default_classifier() -> TDNeuronClassifier:
     """The most accurate validated model that can be drawn: TD-neurons on stroke directions."""
     return TDNeuronClassifier(features="strokes", random_state=0)
 
 
-def fit_classifier(classifier: C, corpus: Corpus, progress: Progress = silent) -> C:
+def fit_classifier[C: DistanceClassifier](
+    classifier: C, corpus: Corpus, progress: Progress = silent
+) -> C:
     """A copy of the classifier, fitted to all the corpus's letters."""
     if has_library(corpus):
         raise InputError("The Latin library holds averages, not letters, so it trains no model.")
@@ -110,7 +109,7 @@ class Recogniser:
         return serialization.to_bytes(self)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Recogniser":
+    def from_bytes(cls, data: bytes) -> Recogniser:
         """Open a model file, and make sure that it works."""
         loaded = serialization.from_bytes(data)
         if not isinstance(loaded, cls):

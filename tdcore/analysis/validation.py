@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,8 +16,6 @@ from tdcore.errors import InputError
 from tdcore.models.base import DistanceClassifier
 from tdcore.models.training.holdout import assign_folds
 from tdcore.progress import Progress, part, silent
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +92,7 @@ def default_split(corpus: Corpus, seed: int = 0) -> Split:
     return folds(corpus, 5, seed)[0]
 
 
-def run_folds(
+def run_folds[T](
     work: Callable[..., T], tasks: Sequence[tuple[object, ...]], progress: Progress = silent
 ) -> list[T]:
     """Call `work(*task)` for each task through joblib, so `parallel_config` says where."""

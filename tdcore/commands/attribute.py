@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from tdcore.commands import verdicts
+lazy from tdcore.analysis.paleography.attribution.answers import attribute_documents
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,8 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.paleography.attribution.answers import attribute_documents
-
     verdicts.run(args, partial(attribute_documents, other_pages=args.other_pages), _line)
 
 

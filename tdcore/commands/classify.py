@@ -7,6 +7,9 @@ from tdcore.commands.console import progress_bar, warn
 from tdcore.commands.model_options import add_corpus_options, chosen_corpus
 from tdcore.errors import InputError
 from tdcore.limits import MAX_FILE_BYTES
+lazy from tdcore.analysis.recogniser import Recogniser
+lazy from tdcore.corpus.io.tables import csv_text
+lazy from tdcore.progress import part
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,10 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.recogniser import Recogniser
-    from tdcore.corpus.io.tables import csv_text
-    from tdcore.progress import part
-
     if args.model.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{args.model} is past the limit of {MAX_FILE_BYTES:,} bytes.")
     try:

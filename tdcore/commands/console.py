@@ -1,7 +1,5 @@
 """What commands print: results on standard output, all else on standard error."""
 
-from __future__ import annotations
-
 import json
 import math
 import shutil
@@ -10,14 +8,12 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from tdcore.progress import Progress
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tdcore.corpus.letters import Corpus, Skipped
+lazy from tdcore.corpus.letters import Corpus, Skipped
 
 _BAR_WIDTH = 20
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}

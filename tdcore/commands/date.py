@@ -5,6 +5,8 @@ from functools import partial
 from typing import Any
 
 from tdcore.commands import verdicts
+lazy from tdcore.analysis.paleography.attribution.parts import query_parts
+lazy from tdcore.analysis.paleography.dating import date_documents
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,9 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.paleography.attribution.parts import query_parts
-    from tdcore.analysis.paleography.dating import date_documents
-
     judge = partial(date_documents, confirmed=args.confirm, split=query_parts)
     verdicts.run(args, judge, table_line)
 

@@ -4,6 +4,9 @@ import argparse
 
 from tdcore.commands.console import print_json, print_table, progress_bar
 from tdcore.commands.model_options import add_model_options, chosen_classifier, chosen_corpus
+lazy from tdcore.analysis.evaluation import evaluate
+lazy from tdcore.analysis.validation import default_split, folds
+lazy from tdcore.progress import part
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,10 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.evaluation import evaluate
-    from tdcore.analysis.validation import default_split, folds
-    from tdcore.progress import part
-
     classifier = chosen_classifier(args)
     with progress_bar() as progress:
         corpus = chosen_corpus(args, part(progress, 0, 0.2))

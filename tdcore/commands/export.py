@@ -11,6 +11,11 @@ from tempfile import TemporaryDirectory
 
 from tdcore.commands.console import progress_bar
 from tdcore.errors import InputError
+lazy from tdcore.project.export import export_folder, write_folder
+lazy from tdcore.project.file import Project, is_project
+lazy from tdcore.project.publishing.alto import alto_files
+lazy from tdcore.project.publishing.annotations import annotation_page
+lazy from tdcore.project.publishing.tei import tei_bytes
 
 _OUTPUTS = {
     "output": ("FOLDER", "crops and letters.csv, in a new or empty folder"),
@@ -28,12 +33,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from tdcore.project.export import export_folder, write_folder
-    from tdcore.project.file import Project, is_project
-    from tdcore.project.publishing.alto import alto_files
-    from tdcore.project.publishing.annotations import annotation_page
-    from tdcore.project.publishing.tei import tei_bytes
-
     targets = [path for name in _OUTPUTS if (path := getattr(args, name))]
     if not targets:
         raise InputError("Say what to write: -o, --annotations, --tei or --alto.")

@@ -1,18 +1,22 @@
 """Find how many scribes wrote a book, and where each begins."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tdcore.commands.console import print_json, print_table, progress_bar, warn
 from tdcore.commands.pages import add_page_arguments, given_pages, given_project
 from tdcore.errors import InputError
-
-if TYPE_CHECKING:
-    from tdcore.analysis.paleography.codex.book import Book
-    from tdcore.arrays import Labels
+lazy from tdcore.analysis.paleography.codex.book import Book
+lazy from tdcore.analysis.paleography.codex.corrections import read_known_pages, with_known_pages
+lazy from tdcore.analysis.paleography.codex.division import divide
+lazy from tdcore.analysis.paleography.codex.reading import in_book_order, read_book
+lazy from tdcore.analysis.paleography.codex.stored import known_hands, project_book
+lazy from tdcore.arrays import Labels
+lazy from tdcore.commands.verdicts import check_report_path
+lazy from tdcore.figures.codex.captions import summary
+lazy from tdcore.figures.codex.report import codex_report
+lazy from tdcore.project.file import Project
+lazy from tdcore.project.stored_pages import list_pages
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,9 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.paleography.codex.division import divide
-    from tdcore.commands.verdicts import check_report_path
-
     if args.hands is not None and args.hands < 1:
         raise InputError("--hands must be 1 or more.")
     check_report_path(args.report)
@@ -56,22 +57,15 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print_json(division.record())
     else:
-        from tdcore.figures.codex.captions import summary
-
         print_table(division.ranges())
         warn(f"{division.headline}. {summary(division)}")
     if args.report:
-        from tdcore.figures.codex.report import codex_report
-
         with progress_bar() as progress:
             html = codex_report(division, progress)
         args.report.write_text(html, encoding="utf-8")
 
 
 def _cut_book(args: argparse.Namespace) -> tuple[Book, Labels]:
-    from tdcore.analysis.paleography.codex.corrections import read_known_pages, with_known_pages
-    from tdcore.analysis.paleography.codex.reading import in_book_order, read_book
-
     pages = in_book_order(given_pages(args).pages)
     if args.document:
         pages = [page for page in pages if page.document == args.document]
@@ -84,11 +78,6 @@ def _cut_book(args: argparse.Namespace) -> tuple[Book, Labels]:
 
 
 def _stored_book(args: argparse.Namespace, path: Path) -> tuple[Book, Labels]:
-    from tdcore.analysis.paleography.codex.corrections import read_known_pages, with_known_pages
-    from tdcore.analysis.paleography.codex.stored import known_hands, project_book
-    from tdcore.project.file import Project
-    from tdcore.project.stored_pages import list_pages
-
     if args.folios or args.sample:
         raise InputError("A project's book is divided whole: leave out --folios and --sample.")
     project = Project(path)

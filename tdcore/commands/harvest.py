@@ -5,20 +5,21 @@ beside the folders gives hands and dates. Harvesting to the same place again kee
 and goes on from where a broken run stopped.
 """
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from tdcore.commands.console import print_table, progress_bar, warn, warn_skipped
 from tdcore.commands.pages import add_page_arguments, given_pages, given_project
 from tdcore.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tdcore.folios.io.discovery import Discovery
+lazy from tdcore.corpus.io.describing import TABLE
+lazy from tdcore.folios.io.discovery import Discovery
+lazy from tdcore.folios.io.harvest_folder import harvest_folder
+lazy from tdcore.project.collecting import add_pages
+lazy from tdcore.project.documents import list_documents
+lazy from tdcore.project.export import export_folder
+lazy from tdcore.project.file import SUFFIX, Project, opened_or_new
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,11 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _into_folder(found: Discovery, folder: Path) -> tuple[pd.DataFrame, str]:
-    import pandas as pd
-
-    from tdcore.corpus.io.describing import TABLE
-    from tdcore.folios.io.harvest_folder import harvest_folder
-
     with progress_bar() as progress:
         written = harvest_folder(found, folder, progress, warn_skipped)
     if not written.counts:
@@ -50,10 +46,6 @@ def _into_folder(found: Discovery, folder: Path) -> tuple[pd.DataFrame, str]:
 
 
 def _into_project(found: Discovery, path: Path) -> tuple[pd.DataFrame, str]:
-    from tdcore.project.collecting import add_pages
-    from tdcore.project.documents import list_documents
-    from tdcore.project.file import opened_or_new
-
     with opened_or_new(path) as project, progress_bar() as progress:
         collected = add_pages(project, found, progress)
     for skipped in collected.skipped[len(found.skipped) :]:
@@ -64,9 +56,6 @@ def _into_project(found: Discovery, path: Path) -> tuple[pd.DataFrame, str]:
 
 def run(args: argparse.Namespace) -> None:
     """Harvest the pages, and print what came of each document."""
-    from tdcore.project.export import export_folder
-    from tdcore.project.file import SUFFIX, Project
-
     output = args.output.expanduser()
     to_project = output.suffix.lower() == SUFFIX
     if source := given_project(args):

@@ -11,6 +11,10 @@ from tdcore.commands.console import progress_bar, warn
 from tdcore.commands.date import table_line
 from tdcore.commands.pages import add_page_arguments, given_pages, given_project
 from tdcore.commands.verdicts import check_report_path, print_records
+lazy from tdcore.analysis.paleography.identification import identify
+lazy from tdcore.analysis.paleography.trust import trust_in
+lazy from tdcore.figures.paleography.identification import identification_report
+lazy from tdcore.project.file import Project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,10 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.paleography.identification import identify
-    from tdcore.analysis.paleography.trust import trust_in
-    from tdcore.project.file import Project
-
     check_report_path(args.report)
     path = given_project(args)
     project = Project(path) if path else None
@@ -35,8 +35,6 @@ def run(args: argparse.Namespace) -> None:
     records = [found.answer.record() for found in documents]
     print_records(records, args.json, _line, trust_in(documents[0].answer).summary)
     if args.report:
-        from tdcore.figures.paleography.identification import identification_report
-
         args.report.write_text(identification_report(documents), encoding="utf-8")
 
 

@@ -10,6 +10,8 @@ from tdcore.commands.console import (
     report_skipped,
 )
 from tdcore.commands.table_options import add_encoding_option
+lazy from tdcore.corpus.dates import describe_years
+lazy from tdcore.corpus.sources import accepted, left_out, read_source, require_letters
 
 _LEFT_OUT = {
     "doubtful": "It is doubtful, and waits for review.",
@@ -27,9 +29,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from tdcore.corpus.dates import describe_years
-    from tdcore.corpus.sources import accepted, left_out, read_source, require_letters
-
     with progress_bar() as progress:
         everything = read_source(args.corpus, progress, args.documents, args.encoding)
     corpus = accepted(everything, args.layers)

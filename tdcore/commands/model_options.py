@@ -1,18 +1,16 @@
 """The options with which `train`, `classify` and `evaluate` choose letters and a classifier."""
 
-from __future__ import annotations
-
 import argparse
-from typing import TYPE_CHECKING
 
 from tdcore.commands.console import add_selection, report_skipped
 from tdcore.commands.table_options import add_encoding_option
 from tdcore.models.catalogue import MODELS
-
-if TYPE_CHECKING:
-    from tdcore.corpus.letters import Corpus
-    from tdcore.models.base import DistanceClassifier
-    from tdcore.progress import Progress
+lazy from tdcore.corpus.letters import Corpus
+lazy from tdcore.corpus.sources import open_corpus
+lazy from tdcore.errors import InputError
+lazy from tdcore.models.base import DistanceClassifier
+lazy from tdcore.models.settings import build_classifier
+lazy from tdcore.progress import Progress
 
 
 def add_corpus_options(parser: argparse.ArgumentParser) -> None:
@@ -24,8 +22,6 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
 
 def chosen_corpus(args: argparse.Namespace, progress: Progress) -> Corpus:
     """The letters that the options describe. What was skipped is reported."""
-    from tdcore.corpus.sources import open_corpus
-
     corpus = open_corpus(
         args.corpus, progress, layers=args.layers, documents=args.documents, encoding=args.encoding
     )
@@ -53,9 +49,6 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def chosen_classifier(args: argparse.Namespace) -> DistanceClassifier:
     """The unfitted classifier that the options describe."""
-    from tdcore.errors import InputError
-    from tdcore.models.settings import build_classifier
-
     if not 0 <= args.seed < 2**32:
         raise InputError("--seed must be a whole number from 0 to 4294967295.")
     settings = {

@@ -1,17 +1,15 @@
 """The PAGES argument of the commands that take photographs."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tdcore.commands.console import warn
 from tdcore.errors import InputError
-
-if TYPE_CHECKING:
-    from tdcore.folios.io.discovery import Discovery
-    from tdcore.project.file import Project
+lazy from tdcore.folios.io.choosing import choose_pages
+lazy from tdcore.folios.io.discovery import Discovery
+lazy from tdcore.folios.io.sources import find_pages, is_link
+lazy from tdcore.project.file import Project, is_project
+lazy from tdcore.project.stored_pages import project_pages
 
 
 def add_page_arguments(parser: ArgumentParser) -> None:
@@ -32,9 +30,6 @@ def add_page_arguments(parser: ArgumentParser) -> None:
 
 def given_project(args: Namespace) -> Path | None:
     """The project that PAGES names, if it names one."""
-    from tdcore.folios.io.sources import is_link
-    from tdcore.project.file import is_project
-
     paths = [Path(each).expanduser() for each in args.pages if not is_link(each)]
     project = next(filter(is_project, paths), None)
     if project and len(args.pages) > 1:
@@ -44,11 +39,6 @@ def given_project(args: Namespace) -> Path | None:
 
 def given_pages(args: Namespace, project: Project | None = None) -> Discovery:
     """The chosen pages, not yet read. What cannot be used is named on standard error."""
-    from tdcore.folios.io.choosing import choose_pages
-    from tdcore.folios.io.discovery import Discovery
-    from tdcore.folios.io.sources import find_pages
-    from tdcore.project.stored_pages import project_pages
-
     if project:
         found = Discovery(tuple(project_pages(project)), {}, {}, ())
     else:

@@ -1,15 +1,12 @@
 """Run the experiments of the two papers, and print their tables beside ours."""
 
-from __future__ import annotations
-
 import argparse
 import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tdcore.commands.console import print_json, print_table, progress_bar
-
-if TYPE_CHECKING:
-    from tdcore.analysis.papers.results import Experiment, Paper, Result
+lazy from tdcore.analysis.papers.reproduction import PAPERS, reproduce
+lazy from tdcore.analysis.papers.results import Experiment, Paper, Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,8 +50,6 @@ def _record(paper: Paper, experiment: Experiment, result: Result) -> dict[str, A
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.papers.reproduction import PAPERS, reproduce
-
     papers = [PAPERS[args.paper]] if args.paper else list(PAPERS.values())
     with progress_bar() as progress:
         tables = list(reproduce(papers, args.quick, progress))

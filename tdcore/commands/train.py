@@ -6,6 +6,9 @@ from pathlib import Path
 from tdcore.commands.console import progress_bar, warn
 from tdcore.commands.model_options import add_model_options, chosen_classifier, chosen_corpus
 from tdcore.errors import InputError
+lazy from tdcore.analysis.recogniser import train_recogniser
+lazy from tdcore.models.serialization import is_model_file
+lazy from tdcore.progress import part
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,10 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tdcore.analysis.recogniser import train_recogniser
-    from tdcore.models.serialization import is_model_file
-    from tdcore.progress import part
-
     output: Path = args.output
     if output.is_dir() or (output.exists() and output.stat().st_size and not is_model_file(output)):
         raise InputError(f"{output} exists and is not a model file. Choose another name.")

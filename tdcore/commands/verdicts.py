@@ -1,20 +1,25 @@
 """What `tdcore date` and `tdcore attribute` share: their arguments, inputs and outputs."""
 
-from __future__ import annotations
-
 import argparse
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from tdcore.commands.console import print_json, print_table, progress_bar, report_skipped, warn
 from tdcore.commands.table_options import add_encoding_option
 from tdcore.errors import InputError
 from tdcore.progress import Progress, part
-
-if TYPE_CHECKING:
-    from tdcore.corpus.letters import Corpus
+lazy from tdcore.analysis.paleography.dating import DateAnswer
+lazy from tdcore.analysis.paleography.dating.regions import regions_held_out
+lazy from tdcore.analysis.paleography.queries import only_documents
+lazy from tdcore.analysis.paleography.trust import trust_in
+lazy from tdcore.corpus.datasets.library import with_library
+lazy from tdcore.corpus.letters import Corpus
+lazy from tdcore.corpus.sources import open_corpus
+lazy from tdcore.figures.paleography.report import report_html
 
 
 def add_arguments(parser: argparse.ArgumentParser, reference: str) -> None:
@@ -53,9 +58,6 @@ def run(
     line: Callable[[dict[str, Any]], dict[str, Any]],
 ) -> None:
     """Open both corpora, `judge` the query's documents, and print each answer's `line`."""
-    from tdcore.analysis.paleography.queries import only_documents
-    from tdcore.analysis.paleography.trust import trust_in
-
     check_report_path(args.report)
     leave_out = [unicodedata.normalize("NFC", letter) for letter in args.leave_out]
     with progress_bar() as progress:
@@ -82,8 +84,6 @@ def print_records(
     summary: str,
 ) -> None:
     """Print the answers as JSON, or as a table with their notes on standard error."""
-    import pandas as pd
-
     records = sorted(records, key=lambda record: record["document"])
     if as_json:
         print_json(records)
@@ -96,9 +96,6 @@ def print_records(
 
 
 def _open_corpora(args: argparse.Namespace, progress: Progress) -> tuple[Corpus, Corpus]:
-    from tdcore.corpus.datasets.library import with_library
-    from tdcore.corpus.sources import open_corpus
-
     if args.add and args.reference != "latin":
         raise InputError("--add puts your manuscripts beside the Latin library: name it, as latin.")
     names = list(
@@ -114,10 +111,6 @@ def _open_corpora(args: argparse.Namespace, progress: Progress) -> tuple[Corpus,
 
 
 def _write_report(path: Path, answers: Sequence[Any], reference: Corpus, left: list[str]) -> None:
-    from tdcore.analysis.paleography.dating import DateAnswer
-    from tdcore.analysis.paleography.dating.regions import regions_held_out
-    from tdcore.figures.paleography.report import report_html
-
     with progress_bar() as progress:
         dated = isinstance(answers[0], DateAnswer)
         by_region = regions_held_out(reference, part(progress, 0, 0.5)) if dated else None

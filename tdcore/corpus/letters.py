@@ -110,7 +110,7 @@ class Corpus:
             return np.round(255 * (1 - self.images[row])).astype(np.uint8)
         return self.read_crop(self.table["file"].iat[row])
 
-    def take(self, rows: ArrayLike) -> "Corpus":
+    def take(self, rows: ArrayLike) -> Corpus:
         """The letters at these rows, or under this mask."""
         chosen = np.asarray(rows)
         if chosen.dtype == bool and chosen.all():
@@ -119,6 +119,6 @@ class Corpus:
         table = self.table.iloc[chosen].reset_index(drop=True)
         return replace(self, table=table, images=self.images[chosen])
 
-    def labelled(self) -> "Corpus":
+    def labelled(self) -> Corpus:
         """The letters that have a label."""
         return self.take(self.labels != "")

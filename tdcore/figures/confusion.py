@@ -1,20 +1,14 @@
 """Table 2 of Sona et al. as a chart whose cells can be clicked."""
 
-from __future__ import annotations
-
 import html
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import plotly.graph_objects as go
 
 from tdcore.arrays import Floats, Ints
 from tdcore.figures.pictures import signed_picture
 from tdcore.figures.style import INK, RULE, new_chart, plain
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
-    from tdcore.analysis.evaluation import Outcome
+lazy from tdcore.analysis.evaluation import Outcome
 
 _MOST_NUMBERED = 32
 _MOST_CLICKED_EMPTY = 64
@@ -24,11 +18,9 @@ _SCALE = [(0, "#a9c6dc"), (0.5, "#ffffff"), (1, "#dc8a72")]
 def _shades(counts: Ints) -> Floats:
     """From -1 to 1. Errors have a scale of their own, or the diagonal would drown them."""
     right = np.eye(len(counts), counts.shape[1], dtype=np.bool_)
-    return np.where(
-        right,
-        -counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        np.sqrt(counts / max(counts[~right].max(), 1)),
-    )
+    errors = np.sqrt(counts / counts[~right].max(initial=1))
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    return np.asarray(np.where(right, -shares, errors))
 
 
 def confusion_html(outcome: Outcome) -> str:

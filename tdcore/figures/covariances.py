@@ -1,22 +1,16 @@
 """The five covariance structures side by side."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PIL import Image, ImageDraw
+lazy import pandas as pd
+lazy import plotly.graph_objects as go
+lazy from matplotlib.figure import Figure
 
 from tdcore.analysis.explanation.structures import ERROR, EXAMPLES, ClassGaussians
 from tdcore.arrays import Floats, Pixels
 from tdcore.figures.models import PictureRow, rows_figure
 from tdcore.figures.pictures import ink_picture, mosaic, signed_picture
 from tdcore.figures.style import MUTED, SERIES, new_chart
-
-if TYPE_CHECKING:
-    import pandas as pd
-    import plotly.graph_objects as go
-    from matplotlib.figure import Figure
 
 _MARKERS = ("circle", "square", "diamond", "x", "triangle-up")
 _SAMPLES = 9

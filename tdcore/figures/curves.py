@@ -1,19 +1,14 @@
 """Charts of training, of accuracy against size, and of errors against rejects."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy import plotly.graph_objects as go
 
 from tdcore.figures.style import ACCENT, BLUE, INK, MUTED, new_chart
-
-if TYPE_CHECKING:
-    import pandas as pd
-    import plotly.graph_objects as go
-
-    from tdcore.models.td_neuron.construction import Snapshot
+lazy from tdcore.models.td_neuron.construction import Snapshot
 
 
 def _line(x: Any, y: Any, name: str, colour: str, **options: Any) -> dict[str, Any]:

@@ -1,24 +1,18 @@
 """Tangent models as rows of pictures: Figure 2 of Sona et al."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from tdcore.analysis.explanation.naming import name_change
 from tdcore.arrays import Floats, Pixels
 from tdcore.errors import InputError
 from tdcore.figures.pictures import ink_picture, mosaic, signed_picture
 from tdcore.figures.style import MUTED, RULE, new_figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from tdcore.analysis.explanation.nearest import Likeness
-    from tdcore.models.base import DistanceClassifier
+lazy from tdcore.analysis.explanation.nearest import Likeness
+lazy from tdcore.models.base import DistanceClassifier
 
 LIKENESS_HEADERS = ("The letter", "Model's nearest", "Residual")
 

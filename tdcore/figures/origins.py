@@ -37,7 +37,7 @@ class Origin(NamedTuple):
     line: str = ""
 
     @classmethod
-    def of(cls, corpus: Corpus, row: int) -> "Origin":
+    def of(cls, corpus: Corpus, row: int) -> Origin:
         """The origin of the crop in this row."""
 
         def text(column: str) -> str:

@@ -4,24 +4,20 @@ It knows what our charts use: scatter, bar and heatmap traces, lines and rectang
 linear, log or category axes, each pair in a domain of its own.
 """
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MultipleLocator
+lazy import plotly.graph_objects as go
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from tdcore.figures.style import INK, SEQUENTIAL, SERIES, new_figure
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _POINTS = 0.75
 """In a pixel."""

@@ -1,17 +1,17 @@
 """One look for every figure: ink on a pale ground, one accent, colour-blind-safe scales."""
 
-from __future__ import annotations
-
 import html
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import matplotlib as mpl
+lazy import plotly.graph_objects as go
+lazy from matplotlib import font_manager
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.rcsetup import cycler
 
 from tdcore.paths import assets_folder
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-    from matplotlib.figure import Figure
 
 INK = "#26211c"
 MUTED = "#6b6258"
@@ -44,26 +44,18 @@ def plain(text: object) -> str:
 
 def new_figure(width: float = 7.0, height: float = 4.0, **options: Any) -> Figure:
     """A Matplotlib figure of this size in inches, free of pyplot and so safe in any thread."""
-    from matplotlib.figure import Figure
-
     set_up_matplotlib()
     return Figure(figsize=(width, height), **{"layout": "constrained", **options})
 
 
 def new_chart(*traces: Any, **layout: Any) -> go.Figure:
     """A Plotly figure of these traces."""
-    import plotly.graph_objects as go
-
     return go.Figure(list(traces), {"template": plotly_template(), **layout})
 
 
 @cache
 def set_up_matplotlib() -> None:
     """Give Matplotlib the font and colours, and stop it reading `$x$` as mathematics."""
-    import matplotlib as mpl
-    from matplotlib import font_manager
-    from matplotlib.rcsetup import cycler
-
     for path in font_file().parent.glob("*.ttf"):
         font_manager.fontManager.addfont(path)
     mpl.rcParams.update(
@@ -89,8 +81,6 @@ def set_up_matplotlib() -> None:
 @cache
 def plotly_template() -> go.layout.Template:
     """The same look for Plotly."""
-    import plotly.graph_objects as go
-
     axis = {
         "automargin": True,
         "gridcolor": "#ece6d9",

@@ -70,7 +70,7 @@ def overlaps(boxes: ArrayLike, others: ArrayLike) -> Floats:
 def _box(row: Row) -> list[float]:
     try:
         return [float(str(row[side]).replace(",", ".")) for side in Box._fields]
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return [0, 0, 0, 0]
 
 

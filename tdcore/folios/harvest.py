@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
-from typing import TypeVar
 
 from PIL import ExifTags, Image
 
@@ -24,8 +23,6 @@ from tdcore.imaging.decode import decode_image
 from tdcore.progress import Progress, silent
 
 __all__ = ["harvest", "harvest_corpus", "harvest_each", "harvest_page", "placed_lines"]
-
-T = TypeVar("T")
 
 
 def placed_lines(layout: Layout, data: bytes, pixels: Pixels) -> tuple[Line, ...]:
@@ -133,11 +130,11 @@ def harvest_page(page: Page) -> PageHarvest:
     return _harvest_pages([page])[0]
 
 
-def _finished(finish: Callable[[PageHarvest], T], pages: list[Page]) -> list[T]:
+def _finished[T](finish: Callable[[PageHarvest], T], pages: list[Page]) -> list[T]:
     return list(map(finish, _harvest_pages(pages)))
 
 
-def harvest_each(
+def harvest_each[T](
     pages: Sequence[Page], finish: Callable[[PageHarvest], T], progress: Progress = silent
 ) -> Iterator[tuple[Page, T]]:
     """Each page, in order, with what `finish` makes of its harvest.

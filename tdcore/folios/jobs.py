@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from multiprocessing import parent_process
-from typing import Generic, TypeVar
 
 import cv2
 from joblib import Parallel, cpu_count, delayed, effective_n_jobs
@@ -15,8 +14,6 @@ from tdcore.errors import InputError
 from tdcore.folios.layout import Page
 from tdcore.progress import Progress, silent
 
-T = TypeVar("T")
-
 _MOST_WORKERS = 8  # unless `parallel_config` asks for more: each holds a decoded photograph
 _FEWEST_FOR_PROCESSES = 4  # fewer pages are done before a process has started
 _BATCH_JOBS, _BATCH_BYTES = 8, 64 * 1024**2  # for each worker
@@ -26,7 +23,7 @@ _Group = tuple[list[Page], int]  # with their size in bytes
 
 
 @dataclass(frozen=True)
-class _Read(Generic[T]):
+class _Read[T]:
     """Stands in for one of a page's readers: gives what that gave, or fails as that failed."""
 
     value: T | None = None
@@ -38,7 +35,7 @@ class _Read(Generic[T]):
         return self.value
 
 
-def _read(reader: Callable[[], T]) -> _Read[T]:
+def _read[T](reader: Callable[[], T]) -> _Read[T]:
     try:
         return _Read(reader())
     except (InputError, OSError) as error:
@@ -70,13 +67,13 @@ def _groups(pages: Sequence[Page], is_part: Callable[[Page], bool]) -> Iterator[
         yield group, size
 
 
-def _job(work: Callable[[list[Page]], list[T]], pages: list[Page]) -> list[T]:
+def _job[T](work: Callable[[list[Page]], list[T]], pages: list[Page]) -> list[T]:
     if parent_process():  # each core has a worker of its own
         cv2.setNumThreads(1)
     return work(pages)
 
 
-def map_pages(
+def map_pages[T](
     work: Callable[[list[Page]], list[T]],
     pages: Sequence[Page],
     progress: Progress = silent,

@@ -73,7 +73,7 @@ class Line:
         """Whether its glyphs are letters that were cut before, and perhaps corrected."""
         return any(glyph.confidence is not None for glyph in self.glyphs)
 
-    def moved(self, move: Callable[[float, float], tuple[float, float]]) -> "Line":
+    def moved(self, move: Callable[[float, float], tuple[float, float]]) -> Line:
         """The same line with each of its points moved."""
         return replace(
             self,

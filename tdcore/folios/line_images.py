@@ -38,7 +38,7 @@ def _unmasked(grey: Pixels) -> Pixels:
 def _on_its_picture(cut: Cut, pixels: Pixels, left: int, top: int) -> Cut | None:
     """A cut from the common page, made again from the picture that lay at (left, top) of it."""
     x, y = cut.box.x - left, cut.box.y - top
-    box = whole_box(np.array([x, y, x + cut.box.width, y + cut.box.height]), pixels.shape)
+    box = whole_box(np.array([x, y, x + cut.box.width, y + cut.box.height], float), pixels.shape)
     if box is None or cut.mask is None:
         return None
     part = np.rot90(cut.mask, -cut.turns)[box.y - y :, box.x - x :][: box.height, : box.width]

@@ -12,6 +12,9 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
+lazy import cv2
+lazy import imagecodecs
+lazy import pillow_heif
 
 from tdcore.arrays import Pixels
 from tdcore.errors import InputError
@@ -29,8 +32,6 @@ ImageSource = bytes | Path | IO[bytes]
 
 @cache
 def _prepare_pillow() -> None:
-    import pillow_heif
-
     pillow_heif.register_heif_opener()
     Image.init()
     # Pillow's own limit is below an ordinary scan of a large folio; ours is checked instead.
@@ -140,8 +141,6 @@ def _open(stream: IO[bytes], page: int) -> Image.Image:
     _check_size(*image.size)
     if image.format != "PNG" or header[24] <= 8:
         return image
-    import imagecodecs
-
     orientation = image.getexif().get(_ORIENTATION, 1)
     stream.seek(0)
     samples = np.atleast_3d(imagecodecs.png_decode(stream.read()))
@@ -159,8 +158,6 @@ def _decode(stream: IO[bytes], longest: int | None, page: int) -> Pixels:
         plain = factor > 1 and not image.has_transparency_data
         pixels = _pixels(image.reduce(factor) if plain else image)
     if longest and max(pixels.shape[:2]) > longest:
-        import cv2
-
         scale = longest / max(pixels.shape[:2])
         size = [max(1, round(side * scale)) for side in pixels.shape[1::-1]]
         pixels = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
@@ -219,8 +216,6 @@ def count_pages(data: ImageSource) -> int:
 
 def encode_png(pixels: Pixels) -> bytes:
     """A picture as a PNG file, compressed lightly for speed."""
-    import cv2
-
     ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
     return cv2.imencode(".png", ordered)[1].tobytes()
 

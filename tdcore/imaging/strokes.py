@@ -132,7 +132,7 @@ class StrokeGrid:
 
 
 @lru_cache(maxsize=64)
-def _sampling(size: int, grid: "SampledStrokeGrid") -> tuple[Floats, Floats]:
+def _sampling(size: int, grid: SampledStrokeGrid) -> tuple[Floats, Floats]:
     """Along one axis: blur and derivative at the samples (2, s, size), and pooling (cells, s)."""
     count = min(size, round(size * grid.samples / grid.step))
     places = (np.arange(count) + 0.5) * size / count - 0.5

@@ -1,14 +1,13 @@
 """The classifiers that a user can choose by name, on a page or on the command line."""
 
+from __future__ import annotations  # or a dataclass would load the lazy imports that it names
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import tdcore
-
-if TYPE_CHECKING:
-    from tdcore.models.base import DistanceClassifier
+lazy from tdcore.models.base import DistanceClassifier
 
 
 @dataclass(frozen=True)
@@ -17,12 +16,12 @@ class ModelKind:
 
     title: str
     summary: str
-    build: Callable[[], "DistanceClassifier"]
+    build: Callable[[], DistanceClassifier]
     drawn: str = ""
     """What its portraits show, where they are not the whole model."""
 
 
-def _build(name: str, **settings: object) -> "DistanceClassifier":
+def _build(name: str, **settings: object) -> DistanceClassifier:
     """The class is looked up only now, so that listing the names loads no model."""
     return getattr(tdcore, name)(**settings)
 

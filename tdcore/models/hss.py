@@ -41,7 +41,8 @@ def fit_tangent_model(points: Floats, own: Floats | None, k: int) -> tuple[Float
     if own is None:
         return centroid, principal_tangents(points - centroid, k)
     residuals, total = points - centroid, np.inf
-    axes = np.random.default_rng(0).standard_normal((k + _SPARE_AXES, len(centroid)), np.float32)
+    rng = np.random.default_rng(0)
+    axes: Floats = rng.standard_normal((k + _SPARE_AXES, len(centroid)), np.float32)
     for _ in range(_ROUNDS):
         axes = _refine_axes(residuals, axes)
         along = residuals @ axes[:k].T

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -23,8 +23,6 @@ from tdcore.models.version_1 import upgrade
 
 FORMAT = "tdcore-model"
 VERSION = 2
-
-T = TypeVar("T", bound=type)
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class _Kind:
 _KINDS: dict[str, _Kind] = {}
 
 
-def storable(kind: str, fields: str = "", **renamed: str) -> Callable[[T], T]:
+def storable[T: type](kind: str, fields: str = "", **renamed: str) -> Callable[[T], T]:
     """Let a dataclass or a classifier be part of a model file, with these fields and its parents'.
 
     A field is held by the attribute of its name, with a last underscore in a classifier, unless

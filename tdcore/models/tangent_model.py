@@ -75,7 +75,9 @@ class TangentModelClassifier(DistanceClassifier):
         On pixels these are the model itself. On stroke directions they are renderings.
         """
         check_is_fitted(self)
-        models = map(drawing.pixel_pictures, self.centroids_, self.tangents_, self.spreads_)
+        models = map(
+            drawing.pixel_pictures, self.centroids_, self.tangents_, self.spreads_, strict=True
+        )
         drawn = list(models) if self.renderings_ is None else self.renderings_
         return np.array(drawn, np.float32).reshape(len(drawn), -1, *self.input_shape_)
 

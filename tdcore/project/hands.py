@@ -2,13 +2,11 @@
 
 # ruff: noqa: S608 (names in queries are written here; values are always bound)
 
-from __future__ import annotations
-
 import math
 import sqlite3
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,9 +17,7 @@ from tdcore.errors import InputError
 from tdcore.project.descriptions import known_document
 from tdcore.project.rows import insert
 from tdcore.project.schema import APART
-
-if TYPE_CHECKING:
-    from tdcore.project.file import Project
+lazy from tdcore.project.file import Project
 
 
 class HandRange(NamedTuple):

@@ -1,16 +1,15 @@
 """Reading a project's letters, as rows or as a corpus, and only those that are asked for."""
 
+from __future__ import annotations  # or a dataclass would load the lazy imports that it names
+
 # ruff: noqa: S608 (names and whole numbers in queries are written here; text is always bound)
-
-from __future__ import annotations
-
 import math
 import sqlite3
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,9 +26,7 @@ from tdcore.project.history import read_revision, touched_since
 from tdcore.project.pictures import Originals, packed_form, quick_crop, unpack_form
 from tdcore.project.rows import Row, listed, update
 from tdcore.project.stored_pages import TITLES, read_source
-
-if TYPE_CHECKING:
-    from tdcore.project.file import Project
+lazy from tdcore.project.file import Project
 
 _PLAIN = (
     *("file", "letter", "line", "position", "marks", "layer", "part", "x", "y", "width", "height"),

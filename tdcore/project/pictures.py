@@ -87,7 +87,7 @@ def _inflated(packed: Any, most: int) -> bytes:
     stream = zlib.decompressobj()
     try:
         data = stream.decompress(packed, most + 1)
-    except (zlib.error, TypeError):
+    except zlib.error, TypeError:
         return b""
     return data if stream.eof else b""
 

@@ -2,14 +2,12 @@
 
 # ruff: noqa: S608 (names in queries are written here; values are always bound)
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cv2
 import numpy as np
@@ -20,9 +18,7 @@ from tdcore.errors import InputError
 from tdcore.folios.layout import Box, Glyph, Layout, Line, Page, Source
 from tdcore.project.descriptions import drop_empty_documents
 from tdcore.project.rows import Row, insert, select, to_json, update
-
-if TYPE_CHECKING:
-    from tdcore.project.file import Project
+lazy from tdcore.project.file import Project
 
 TITLES = (
     "SELECT pages.*, documents.name AS document_name, documents.name || '/' || pages.name AS title "

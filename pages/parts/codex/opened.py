@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import TypeVar, get_args
+from typing import get_args
 
 import numpy as np
 import streamlit as st
@@ -26,8 +26,6 @@ from tdcore.project.documents import list_documents
 from tdcore.project.file import Project
 from tdcore.project.hands import hand_ranges
 
-T = TypeVar("T")
-
 _EXAMPLE = "teaching"
 _LAYERS = {"main": "Main text", "gloss": "Glosses", "heading": "Rubrics"}
 # A change of hands alone leaves the letters as they were measured, which takes seconds.
@@ -43,7 +41,7 @@ class Opened:
     count: int | None
     division: Division
 
-    def compute(self, name: Hashable, work: Callable[[Progress], T], label: str) -> T:
+    def compute[T](self, name: Hashable, work: Callable[[Progress], T], label: str) -> T:
         """Work on this division, done once."""
         key = name, _division_key(self.key, self.division.known, self.count)
         return jobs.compute(key, work, label, shared=self.project is None)

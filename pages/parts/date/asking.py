@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -22,8 +22,6 @@ from tdcore.corpus.datasets.library import has_library
 from tdcore.corpus.folio_order import folio_key
 from tdcore.corpus.letters import Corpus
 from tdcore.progress import Progress
-
-T = TypeVar("T")
 
 WHEN, WHO = "When?", "By whom?"
 _ALL_PAGES = "All pages"
@@ -126,7 +124,7 @@ def _key(corpus: Corpus) -> Hashable:
     return corpus.digest, corpus.name
 
 
-def _derived(corpus: Corpus, label: str, key: Hashable, work: Callable[[], T]) -> T:
+def _derived[T](corpus: Corpus, label: str, key: Hashable, work: Callable[[], T]) -> T:
     return jobs.compute((label, _key(corpus), key), lambda _: work(), label, corpus.built_in)
 
 

@@ -47,7 +47,8 @@ def choose_cell(view: View[Errors], outcome: Outcome) -> tuple[int, int]:
     counts, classes = outcome.confusion(), outcome.classes
     rows, columns = np.nonzero(counts)
     order = np.lexsort((-counts[rows, columns], columns == len(classes), rows == columns))
-    cells = {f"{rows[at]}-{columns[at]}": (rows[at], columns[at]) for at in order[:_MOST_LISTED]}
+    worst = np.column_stack([rows, columns])[order[:_MOST_LISTED]].tolist()
+    cells = {f"{row}-{column}": (row, column) for row, column in worst}
     if asked := re.fullmatch(r"([0-9]+)-([0-9]+)", view.state.cell or ""):
         row, column = int(asked[1]), int(asked[2])
         if row < len(classes) and column <= len(classes):  # it stays open even if it is empty

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import streamlit as st
 
@@ -13,8 +12,6 @@ from tdcore.analysis.paleography.grouping import Grouping, group_letters, possib
 from tdcore.corpus.datasets import DATASETS
 from tdcore.corpus.letters import LAYERS, MAIN_TEXT, Corpus
 from tdcore.progress import Progress
-
-T = TypeVar("T")
 
 MOST_GROUPS = 12
 _LAYER_NAMES = dict(zip(LAYERS, ("main text", "glosses", "headings", "initials"), strict=True))
@@ -51,7 +48,7 @@ class Chosen:
     groups: list[str]
 
 
-def compute(corpus: Corpus, label: str, key: Hashable, work: Callable[[Progress], T]) -> T:
+def compute[T](corpus: Corpus, label: str, key: Hashable, work: Callable[[Progress], T]) -> T:
     """Work on a corpus, kept under its label and key."""
     return jobs.compute((label, corpus.digest, corpus.name, key), work, label, corpus.built_in)
 

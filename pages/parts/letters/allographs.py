@@ -1,9 +1,5 @@
 """Labels that may hold two forms: a model of each, to name or refuse."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import streamlit as st
 
 from pages.parts.letters.editing import SIZE, Letters, read_only_note, save
@@ -13,15 +9,11 @@ from pages.parts.widgets.sheet import letter_sheet
 from pages.parts.widgets.text import escape
 from tdcore.figures.pictures import ink_picture, mosaic
 from tdcore.project import corrections
-
-if TYPE_CHECKING:
-    from tdcore.analysis.curation.allographs import Form, Proposal
+lazy from tdcore.analysis.curation.allographs import FEWEST, Form, Proposal, propose_splits
 
 
 def draw(letters: Letters) -> None:
     """The clearest split first; any other label's best split on request."""
-    from tdcore.analysis.curation.allographs import FEWEST, propose_splits
-
     found = letters.compute(
         "allographs", lambda progress: propose_splits(letters.corpus, progress), "Allographs"
     )

@@ -63,7 +63,7 @@ def editor(project: Project, default: str | None = None) -> None:
                 _merge(project, name, others)
     alphabet = st.container()
     _form(project, about, f"{project.name}:{revision}")
-    years = list(map(describe_years, documents["date_from"], documents["date_to"]))
+    years = list(map(describe_years, documents["date_from"], documents["date_to"], strict=True))
     table = documents.assign(date_from=years).drop(columns="date_to")
     table = table.rename(columns={"date_from": "years"}).rename(
         columns=lambda c: c.replace("_", " ")

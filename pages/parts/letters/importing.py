@@ -30,6 +30,7 @@ from tdcore.progress import Progress
 from tdcore.project.differences import table_differences
 from tdcore.project.export import template
 from tdcore.project.file import Project
+lazy from tdcore.corpus.io.workbooks import workbook_bytes
 
 _MOST_NOTES = 12
 _MOST_TABLES = 5
@@ -148,8 +149,6 @@ def _choose_source() -> tuple[Source, Hashable]:
 
 def _template_downloads(table: pd.DataFrame) -> None:
     def workbook() -> bytes:
-        from tdcore.corpus.io.workbooks import workbook_bytes
-
         return workbook_bytes(table)
 
     show.downloads("letters", {"xlsx": workbook, "csv": partial(csv_bytes, table)})

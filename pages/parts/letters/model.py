@@ -13,12 +13,11 @@ from tdcore.analysis.curation import census
 from tdcore.errors import InputError
 from tdcore.project.corrections import apply_reading
 from tdcore.project.file import Project
+lazy from tdcore.analysis.curation.labelling import read_unlabelled, train_and_store, unlabelled
 
 
 def draw(letters: Letters) -> None:
     """The stored models, and the chosen one's reading of the crops that have no label."""
-    from tdcore.analysis.curation.labelling import unlabelled
-
     project = letters.project
     if project is None:
         st.markdown(
@@ -51,8 +50,6 @@ def _alphabet(letters: Letters) -> None:
 
 
 def _train_if_asked(project: Project) -> None:
-    from tdcore.analysis.curation.labelling import train_and_store
-
     asked = st.session_state.get("letters:training")
     if not asked or asked[0] != project.path:
         return
@@ -102,8 +99,6 @@ def _choose_model(letters: Letters, project: Project) -> bytes | None:
 
 
 def _label(letters: Letters, project: Project, model: bytes) -> None:
-    from tdcore.analysis.curation.labelling import read_unlabelled
-
     reading = letters.compute(
         ("reading", hashlib.sha1(model).hexdigest()),
         partial(read_unlabelled, model, letters.corpus),

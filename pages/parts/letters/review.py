@@ -9,6 +9,7 @@ from pages.parts.runtime import jobs, state
 from pages.parts.widgets import show
 from pages.parts.widgets.sheet import letter_sheet
 from tdcore.corpus.io.tables import csv_bytes
+lazy from tdcore.analysis.curation.review import opinion_key, review_queue, second_opinion
 
 _KINDS = {
     "Labels": (
@@ -37,8 +38,6 @@ _KINDS = {
 
 def draw(letters: Letters) -> None:
     """One kind of the queue as a sheet, with buttons to settle the chosen letters."""
-    from tdcore.analysis.curation.review import opinion_key, review_queue, second_opinion
-
     corpus = letters.corpus
     key = ("second opinion", corpus.name, opinion_key(corpus))
     opinion = jobs.compute(

@@ -10,6 +10,7 @@ import streamlit as st
 from pages.parts.runtime import workspace
 from pages.parts.runtime.downloads import large_download
 from pages.parts.runtime.workspace import Workspace
+lazy from tdcore.project.file import Project
 
 _WARNING_SECONDS = 15 * 60
 
@@ -47,8 +48,6 @@ def _download(visitor: Workspace) -> None:
 
 def _write_archive(visitor: Workspace, target: Path) -> None:
     """Zip the visitor's projects, each whole even if it is being written to."""
-    from tdcore.project.file import Project
-
     with zipfile.ZipFile(target, "w") as bundle:
         for path in map(visitor.project_path, visitor.projects()):
             copy = target.with_name("copy")

@@ -24,7 +24,7 @@ LARGE = "/download/"
 MEDIA = "/media/"
 """Where Streamlit serves pictures and downloads, to anybody who has the address."""
 
-_files: defaultdict[str, dict[str, "_LargeFile"]] = defaultdict(dict)
+_files: defaultdict[str, dict[str, _LargeFile]] = defaultdict(dict)
 _media: defaultdict[str, set[str]] = defaultdict(set)
 
 

@@ -12,6 +12,7 @@ from pages.parts.widgets.text import escape
 from tdcore.cli import explain
 from tdcore.errors import InputError
 from tdcore.paths import assets_folder
+lazy from pages.parts.widgets.corpora import chosen_name
 
 _SIDEBAR_PIXELS = 215
 _CALLBACK_ERROR = "frame:callback error"
@@ -44,8 +45,6 @@ def run(sections: Mapping[str, list[st.Page]]) -> None:
 
 def _menu(sections: Mapping[str, list[st.Page]], current: st.Page) -> None:
     """Links to the pages. Streamlit's own menu is a list that screen readers cannot follow."""
-    from pages.parts.widgets.corpora import chosen_name
-
     # A page that is opened in a new tab knows only its address.
     corpus = {"corpus": name} if (name := chosen_name()) else {}
     with st.sidebar.container(key="menu", gap=None):

@@ -10,10 +10,11 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Hashable, Iterator
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, cast
+from typing import Any, NoReturn, cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+lazy from matplotlib.figure import Figure
 
 from pages.parts.runtime import stored
 from pages.parts.runtime.results import Results, size_of
@@ -23,11 +24,6 @@ from pages.parts.runtime.workspace import Workspace, current
 from pages.parts.widgets.text import escape
 from tdcore.figures.export import screen_png
 from tdcore.progress import Progress
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-T = TypeVar("T")
 
 RESULT_BYTES = 300 * 1024**2
 _CANVAS_BYTES = 5 * 1024**2
@@ -41,12 +37,12 @@ _FAILURE_SECONDS = 5.0
 
 _turns = Turns(at_once=max(2, (os.cpu_count() or 2) // 2))
 _results = Results(RESULT_BYTES)
-_running: dict[Hashable, "Job[Any]"] = {}
+_running: dict[Hashable, Job[Any]] = {}
 _lock = threading.RLock()
 _thread = threading.local()
 
 
-class Job(Generic[T]):
+class Job[T]:
     """One piece of work, its progress and its outcome."""
 
     result: T
@@ -106,7 +102,7 @@ class Job(Generic[T]):
                 del _running[self.name]
 
 
-def compute(
+def compute[T](
     key: Hashable,
     work: Callable[[Progress], T],
     label: str,
@@ -142,7 +138,7 @@ def compute(
     return job.result
 
 
-def begin(
+def begin[T](
     key: Hashable,
     work: Callable[[Progress], T],
     label: str,
@@ -189,7 +185,7 @@ def forget(key: Hashable, shared: bool = False) -> None:
     _results.drop((_EVERYONE if shared else current().id, key))
 
 
-def stream(key: Hashable, steps: Callable[[], Iterator[T]], shared: bool = False) -> Stream[T]:
+def stream[T](key: Hashable, steps: Callable[[], Iterator[T]], shared: bool = False) -> Stream[T]:
     """The frames of these steps, the same after a reload, and with `shared` for all visitors."""
     owner = _EVERYONE if shared else current().id
     with _lock:
@@ -200,7 +196,7 @@ def stream(key: Hashable, steps: Callable[[], Iterator[T]], shared: bool = False
     return run
 
 
-def _kept(key: Hashable, work: Callable[[Progress], T]) -> Callable[[Progress], T]:
+def _kept[T](key: Hashable, work: Callable[[Progress], T]) -> Callable[[Progress], T]:
     def recall_or_do(progress: Progress) -> T:
         result: T | None = stored.load(key)
         if result is None:
@@ -211,7 +207,9 @@ def _kept(key: Hashable, work: Callable[[Progress], T]) -> Callable[[Progress], 
     return recall_or_do
 
 
-def _watch(name: Hashable, work: Callable[[Progress], T], visitor: Workspace, label: str) -> Job[T]:
+def _watch[T](
+    name: Hashable, work: Callable[[Progress], T], visitor: Workspace, label: str
+) -> Job[T]:
     """Find the job or start it, and note that this tab now waits for it and for no earlier one."""
     watcher = (visitor.id, st.session_state.setdefault("jobs:tab", uuid.uuid4().hex), label)
     with _lock:

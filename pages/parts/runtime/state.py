@@ -30,14 +30,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from inspect import signature
 from types import NoneType, UnionType
-from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 from pages.parts.runtime import address
 from pages.parts.runtime.address import Control, Parameters, as_texts
 from pages.parts.widgets.text import escape
 
-S = TypeVar("S")
-T = TypeVar("T")
 Widget = Callable[..., Any]
 
 
@@ -59,7 +57,7 @@ def change(**values: Any) -> None:
         tab.write()
 
 
-class View(Generic[S]):
+class View[S]:
     """The state of the page that is being drawn. Make one, before the page's first control."""
 
     def __init__(self, kind: type[S]) -> None:
@@ -92,7 +90,7 @@ class View(Generic[S]):
         chosen.update({name: as_texts(value) for name, value in values.items()})
         return {name: texts for name, texts in chosen.items() if texts}
 
-    def among(
+    def among[T](
         self,
         name: str,
         options: Iterable[T],
@@ -111,7 +109,7 @@ class View(Generic[S]):
         self.settle(name, value)
         return value
 
-    def choose(
+    def choose[T](
         self,
         widget: Widget,
         label: str,
@@ -134,7 +132,7 @@ class View(Generic[S]):
         self._draw_options(widget, label, name, offered, format_func, more)
         return value
 
-    def choose_many(
+    def choose_many[T](
         self,
         widget: Widget,
         label: str,
@@ -186,7 +184,7 @@ class View(Generic[S]):
         missing = f"{label[:1].upper()}{label[1:]}: there is no “{', '.join(unknown)[:200]}” here."
         self._tab.notify(escape(missing + instead))
 
-    def _draw_options(
+    def _draw_options[T](
         self,
         widget: Widget,
         label: str,
@@ -226,7 +224,7 @@ def _option(value: object) -> str:
     return "".join(as_texts(value))
 
 
-def _find(texts: list[str], offered: list[T], format_func: Callable[[T], str]) -> list[T]:
+def _find[T](texts: list[str], offered: list[T], format_func: Callable[[T], str]) -> list[T]:
     """The options that these texts name, by value or else by label."""
     known = {_option(one): one for one in offered}
     if not known.keys() >= set(texts):

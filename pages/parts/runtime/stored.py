@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 import tdcore
 from tdcore.paths import app_folder, assets_folder, cache_folder
@@ -79,7 +80,6 @@ def _trim(folder: Path) -> None:
 
 def _encode(value: Any, arrays: dict[str, Any]) -> Any:
     """A plain value as itself, and any other as a list that begins with its kind."""
-    import pandas as pd
 
     def each(members: Any) -> list[Any]:
         return [_encode(member, arrays) for member in members]
@@ -105,8 +105,6 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
 
 
 def _decode(node: Any, arrays: Any) -> Any:
-    import pandas as pd
-
     if not isinstance(node, list):
         return node
     match [_decode(member, arrays) for member in node]:

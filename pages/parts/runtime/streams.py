@@ -2,15 +2,12 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
 
 from pages.parts.runtime.results import size_of
 from pages.parts.runtime.turns import Ticket, Turns
 
-T = TypeVar("T")
 
-
-class Stream(Generic[T]):
+class Stream[T]:
     """The frames of one generator, computed once and only as far as somebody has asked.
 
     `frames` only ever grows. It holds nobody's place, so any number of browsers can share it.
@@ -58,5 +55,5 @@ class Stream(Generic[T]):
                     return
 
 
-def _lazily(steps: Callable[[], Iterator[T]]) -> Iterator[T]:
+def _lazily[T](steps: Callable[[], Iterator[T]]) -> Iterator[T]:
     yield from steps()

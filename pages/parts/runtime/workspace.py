@@ -21,6 +21,8 @@ from tdcore.errors import InputError
 from tdcore.launch import CLASSROOM_MINUTES
 from tdcore.limits import MAX_UPLOAD_BYTES, MAX_VISITORS, MAX_WORKSPACE_BYTES
 from tdcore.paths import cache_folder, projects_folder
+lazy from tdcore.corpus.datasets import DATASETS
+lazy from tdcore.project.file import SUFFIX
 
 COOKIE = "scriptorium_visitor"
 
@@ -44,16 +46,11 @@ class Workspace:
 
     def projects(self) -> list[str]:
         """The names of the projects, in alphabetical order."""
-        from tdcore.project.file import SUFFIX
-
         files = self.folder.glob(f"[!.]*{SUFFIX}")
         return sorted((unicodedata.normalize("NFC", file.stem) for file in files), key=str.casefold)
 
     def project_path(self, name: str) -> Path:
         """The file of the project with this name, which need not exist yet."""
-        from tdcore.corpus.datasets import DATASETS
-        from tdcore.project.file import SUFFIX
-
         name = unicodedata.normalize("NFC", name.strip())
         if not name or _NO_FILE_NAME.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
             raise InputError(

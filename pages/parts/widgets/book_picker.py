@@ -21,6 +21,7 @@ from tdcore.folios.io.discovery import Discovery, discover_pages
 from tdcore.folios.io.sources import is_manifest
 from tdcore.folios.layout import Page
 from tdcore.progress import Progress
+lazy from tdcore.folios.io.iiif.book import open_link, open_manifest
 
 _NO_FETCHING = "A classroom fetches nothing from libraries. Download the pages, and upload them."
 _SHOWN = 12
@@ -109,8 +110,6 @@ def _close(key: str) -> None:
 
 
 def _open(given: str | dict[str, bytes], classroom: bool, progress: Progress) -> Discovery:
-    from tdcore.folios.io.iiif.book import open_link, open_manifest
-
     if not isinstance(given, str) and not any(map(is_manifest, given)):
         return discover_pages(given)
     if classroom:

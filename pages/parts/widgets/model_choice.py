@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import numpy as np
 import streamlit as st
@@ -24,8 +24,6 @@ from tdcore.models.hss import HSSClassifier
 from tdcore.models.settings import build_classifier
 from tdcore.models.td_neuron.classifier import TDNeuronClassifier
 from tdcore.progress import Progress
-
-T = TypeVar("T")
 
 _FEATURE_NOTES = {
     "pixels": "On pixels the pictures are the model itself. Stroke directions, under Settings, "
@@ -126,7 +124,7 @@ def choose_model(view: View[Any], label: str, name: str, width: int = 250) -> st
 def choose_settings(view: View[Any], sized: bool) -> Settings:
     """The folded-away settings. With `sized`, the number of tangents and HSS's sides too."""
 
-    def radio(label: str, name: str, captions: dict[T, str]) -> T:
+    def radio[T](label: str, name: str, captions: dict[T, str]) -> T:
         return view.choose(st.radio, label, name, captions, captions=list(captions.values()))
 
     with st.popover("Settings"):

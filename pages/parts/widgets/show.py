@@ -1,14 +1,14 @@
 """Headings, figures, tables and pictures, each with its downloads beneath it."""
 
-from __future__ import annotations
-
 import mimetypes
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
+lazy import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from pages.parts.widgets.components import component
 from pages.parts.widgets.text import escape
@@ -16,10 +16,8 @@ from tdcore.arrays import Pixels
 from tdcore.figures.export import MEDIA_TYPES, figure_bytes, screen_png
 from tdcore.figures.pictures import png_bytes
 from tdcore.figures.style import plotly_template
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
+lazy from tdcore.corpus.io.tables import csv_bytes
+lazy from tdcore.figures.printing import chart_figure
 
 
 def heading(title: str, lead: str = "") -> None:
@@ -71,8 +69,6 @@ def _chart(fig: Any, name: str, alt: str, options: dict[str, Any]) -> Any:
 
 
 def _chart_pdf(chart: Any) -> bytes:
-    from tdcore.figures.printing import chart_figure
-
     return figure_bytes(chart_figure(chart), "pdf")
 
 
@@ -87,8 +83,6 @@ def figure_downloads(name: str, draw: Callable[[], Figure]) -> None:
 
 def table(df: pd.DataFrame, name: str, **options: Any) -> Any:
     """Show a table, with its CSV. Options go to `st.dataframe`, whose selection is returned."""
-    from tdcore.corpus.io.tables import csv_bytes
-
     named_rows = df.index.name is not None or df.index.dtype.kind not in "iu"
     defaults: dict[str, Any] = {
         "hide_index": not named_rows,

@@ -98,7 +98,7 @@ def documents(corpus: Corpus) -> pd.DataFrame:
     table = corpus.table
     columns = ["document", "hand", "script", "date", "date_from", "date_to"]
     kinds = table[columns].drop_duplicates()
-    kinds["years"] = list(map(describe_years, kinds["date_from"], kinds["date_to"]))
+    kinds["years"] = list(map(describe_years, kinds["date_from"], kinds["date_to"], strict=True))
     found: dict[str, list[dict[str, None]]] = {}
     for document, *cells in kinds[["document", "hand", "script", "date", "years"]].to_numpy():
         for seen, cell in zip(found.setdefault(document, [{}, {}, {}, {}]), cells, strict=True):
@@ -117,7 +117,7 @@ def dates_as_read(corpus: Corpus) -> pd.DataFrame:
     sizes = dated.groupby(["date", "date_from", "date_to"], dropna=False).size()
     table = sizes.rename("letters").reset_index()
     table = table.sort_values(["date_from", "date_to"], na_position="first")
-    years = map(describe_years, table["date_from"], table["date_to"])
+    years = map(describe_years, table["date_from"], table["date_to"], strict=True)
     return table.assign(years=[text or "not understood" for text in years])[
         ["date", "years", "letters"]
     ]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import wraps
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -29,10 +28,8 @@ _BATCH = 4096
 _AXES_SAMPLE = 6_000
 _SPELLINGS = {"ſ": "s", "ẜ": "s", "ꝛ": "r", "v": "u", "j": "i", "ı": "i", "ȷ": "i", "ꝺ": "d"}
 
-Derived = TypeVar("Derived")
 
-
-def per_corpus(derive: Callable[[Corpus], Derived]) -> Callable[[Corpus], Derived]:
+def per_corpus[Derived](derive: Callable[[Corpus], Derived]) -> Callable[[Corpus], Derived]:
     """Keep what is derived from a corpus for as long as the corpus lives."""
     kept: WeakKeyDictionary[Corpus, Derived] = WeakKeyDictionary()
 
@@ -138,13 +135,13 @@ class Shapes:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, chosen: Bools | Ints) -> "Shapes":
+    def take(self, chosen: Bools | Ints) -> Shapes:
         """The crops at these places, or under this mask."""
         return Shapes(
             self.vectors[chosen], self.letters[chosen], self.owners[chosen], self.rows[chosen]
         )
 
-    def leading(self, dimensions: int) -> "Shapes":
+    def leading(self, dimensions: int) -> Shapes:
         """The same crops on the first few axes only."""
         return replace(self, vectors=np.ascontiguousarray(self.vectors[:, :dimensions]))
 
@@ -158,7 +155,7 @@ class ShapeSpace:
     alphabet: Labels
 
     @classmethod
-    def fit(cls, corpus: Corpus, rows: Ints, owners: Ints, most_letters: int) -> "ShapeSpace":
+    def fit(cls, corpus: Corpus, rows: Ints, owners: Ints, most_letters: int) -> ShapeSpace:
         """Fit to these rows. The alphabet keeps the most widely shared letters, if two own each."""
         labels, letters = np.unique(fold_letters(corpus.labels[rows]), return_inverse=True)
         writers = np.bincount(np.unique(owners * len(labels) + letters) % len(labels))
@@ -169,7 +166,7 @@ class ShapeSpace:
         return cls(origin, axes, labels[shared[writers[shared] >= 2]])
 
     @classmethod
-    def of(cls, library: Library) -> "ShapeSpace":
+    def of(cls, library: Library) -> ShapeSpace:
         """The space of a library's centroids."""
         return cls(library.origin, library.axes, library.alphabet)
 

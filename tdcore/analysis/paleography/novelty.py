@@ -63,7 +63,7 @@ class Novelty:
     @classmethod
     def fit(
         cls, shapes: Shapes, folds: Ints, size: int, whiteners: Floats | None = None
-    ) -> "Novelty":
+    ) -> Novelty:
         """Fit to `size` letters, given each crop's fold."""
         shapes = shapes.leading(_DIMENSIONS) if whiteners is None else shapes
         distances = np.empty((len(shapes), size), np.float32)
@@ -85,7 +85,7 @@ class Novelty:
         return cls(letter_means(shapes, size), usual, sizes, centres, spreads, limit, whiteners)
 
     @classmethod
-    def of(cls, library: Library) -> "Novelty":
+    def of(cls, library: Library) -> Novelty:
         """The model that was fitted to a library's crops when it was made."""
         return replace(cls(**library.novelty), limit=float(library.novelty["limit"]))
 

@@ -36,7 +36,7 @@ class ProfileSpace:
     @classmethod
     def fit(
         cls, centroids: Floats, counts: Ints, within: Floats, nuisances: Floats | None = None
-    ) -> "ProfileSpace":
+    ) -> ProfileSpace:
         """Fit to documents' centroids, given each letter's covariance `within` a document."""
         weights = letter_weights(counts)[..., None]
         means = (weights * centroids[..., :DIMENSIONS]).sum(axis=0) / (weights.sum(axis=0) + 1e-9)

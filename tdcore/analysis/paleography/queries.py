@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -26,6 +25,7 @@ from tdcore.imaging.ink import resize_images
 from tdcore.imaging.strokes import unit_rows
 from tdcore.models.geometry.subspace import principal_tangents
 from tdcore.progress import Progress, part, silent
+lazy from tdcore.analysis.recogniser import default_classifier, fit_classifier, read_costs
 
 MOST_REFITS = 12
 """Past this many query documents that are in the reference, they are withheld in batches."""
@@ -34,9 +34,6 @@ _COPY_CORRELATION = 0.985
 _COPY_DISTANCE = 0.16
 _LOOK_ALIKES = 0.02
 _LABELLER_LETTERS = 15_000
-
-Prepared = TypeVar("Prepared")
-Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +131,8 @@ def find_copies(reference: Corpus, query: Corpus) -> tuple[Ints, Ints]:
         _, near = KDTree(space.project(reference, every)).query(
             space.project(query, others), k=3, distance_upper_bound=_COPY_DISTANCE / 2
         )
-        nearby = [(others[at], every[near[at, k]]) for at, k in np.argwhere(near < len(every))]
+        found = near < len(every)
+        nearby = zip(others[found.nonzero()[0]].tolist(), every[near[found]].tolist(), strict=True)
         pairs += [(row, copy) for row, copy in nearby if _alike(query, row, reference, copy)]
     rows, copies = np.array(pairs, int).reshape(-1, 2).T
     return rows, copies
@@ -153,8 +151,6 @@ def _alike(query: Corpus, row: int, reference: Corpus, copy: int) -> bool:
 
 
 def _model_labels(reference: Corpus, unlabelled: Corpus, progress: Progress) -> Labels:
-    from tdcore.analysis.recogniser import default_classifier, fit_classifier, read_costs
-
     sample = canonical_rows(reference, np.flatnonzero(reference.labels != ""))[:_LABELLER_LETTERS]
     if len(set(reference.labels[sample])) < 2:
         raise InputError(
@@ -202,7 +198,7 @@ def split_queries(
         withheld = {
             str(source)
             for source, count in zip(sources, shared, strict=True)
-            if 2 * count >= min(len(own), sizes[source]) or (for_dating and count >= 3)
+            if 2 * count >= min(len(own), int(sizes[source])) or (for_dating and count >= 3)
         }
         if for_dating and name in sizes:
             withheld.add(name)
@@ -239,7 +235,7 @@ def _notes(withheld: set[str], strays: int, guessed: int, namesake: bool) -> tup
     return tuple(notes)
 
 
-def answer_queries(
+def answer_queries[Prepared, Answer](
     queries: Sequence[Query],
     prepare: Callable[[frozenset[str], Progress], Prepared],
     ask: Callable[[Prepared, Query], Answer],

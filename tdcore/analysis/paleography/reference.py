@@ -77,7 +77,7 @@ class Reference:
         usable: Bools,
         withheld: Collection[str] = (),
         units: Labels | None = None,
-    ) -> "Reference":
+    ) -> Reference:
         """Keep the usable letters that have a label and a document that is not withheld.
 
         `units` names for each letter what is to stand for a document, such as its page.

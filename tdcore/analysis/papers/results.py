@@ -46,7 +46,7 @@ class Row:
             return "agrees"
         return "fewer errors" if gap < 0 else "more errors"
 
-    def gap_caveat(self, other: "Row") -> str:
+    def gap_caveat(self, other: Row) -> str:
         """A sentence, if the two are within chance and yet clearly closer than as published."""
         spread = np.hypot(self.standard_error, other.standard_error)
         published, measured = other.published - self.published, other.measured - self.measured
@@ -54,7 +54,7 @@ class Row:
             return f" That does rule out the paper's gap of {published:.1f} points."
         return ""
 
-    def clearly_beats(self, other: "Row") -> bool:
+    def clearly_beats(self, other: Row) -> bool:
         """Whether this has fewer errors, by more than twice the standard error of the gap."""
         spread = np.hypot(self.standard_error, other.standard_error)
         return bool(other.measured - self.measured > 2 * spread)

@@ -3,6 +3,7 @@
 import gzip
 
 import numpy as np
+lazy from sklearn.datasets import load_digits
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.corpus.cache import Arrays, cached_arrays
@@ -67,8 +68,6 @@ def _corpus(name: str, images: Floats, digits: Ints, parts: Labels | str = "") -
 
 def read_digits(files: tuple[RemoteFile, ...], progress: Progress) -> Corpus:
     """The 8 x 8 digits that scikit-learn ships."""
-    from sklearn.datasets import load_digits
-
     digits = load_digits()
     return _corpus("digits", digits.images / 16, digits.target)
 

@@ -10,6 +10,10 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+lazy import requests
+lazy from requests.adapters import HTTPAdapter
+lazy from urllib3.util import Retry
+
 from tdcore.errors import InputError
 from tdcore.paths import assets_folder, cache_folder
 from tdcore.progress import Progress, part, silent
@@ -98,10 +102,6 @@ def fetch(files: Sequence[RemoteFile], progress: Progress = silent) -> Path:
 
 def _try_address(address: str, file: RemoteFile, partial: Path, progress: Progress) -> str | None:
     """Download to `partial`, and say what went wrong, if anything did."""
-    import requests
-    from requests.adapters import HTTPAdapter
-    from urllib3.util import Retry
-
     host, name = urlsplit(address).netloc, Path(file.path).name
     progress(0.0, f"Asking {host} for {name}")
     retry = Retry(

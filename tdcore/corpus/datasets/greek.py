@@ -49,7 +49,7 @@ def members_digest(path: Path) -> str:
                 digest.update(archive.read(members[f"{folder}/{folder}.csv"]))
                 for file in _read_table(archive, members, folder)["filename"]:
                     digest.update(archive.read(members[f"{folder}/cliplets/{file}"]))
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, OSError, RuntimeError):
+    except zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, OSError, RuntimeError:
         return ""
     return digest.hexdigest()
 

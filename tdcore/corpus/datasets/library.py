@@ -95,7 +95,7 @@ class Library:
         np.savez_compressed(path, version=LIBRARY_VERSION, ink_version=INK_VERSION, **stored)
 
     @classmethod
-    def load(cls, path: Path) -> "Library":
+    def load(cls, path: Path) -> Library:
         """Read what `save` wrote."""
         with np.load(path, allow_pickle=False) as archive:
             stored = dict(archive)

@@ -76,7 +76,7 @@ class Listing:
             self.entries[name] = entry
         _check_count(len(self.entries) + len(self.skipped))
 
-    def merge(self, other: "Listing", folder: str = "") -> None:
+    def merge(self, other: Listing, folder: str = "") -> None:
         """Take in another listing, below a folder."""
         prefix = f"{folder}/" if folder else ""
         for name, entry in other.entries.items():

@@ -19,6 +19,7 @@ from bs4.dammit import UnicodeDammit
 from tdcore.corpus.io.columns import recognise_columns
 from tdcore.errors import InputError
 from tdcore.limits import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES
+lazy from tdcore.corpus.io.workbooks import read_sheets
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
 ENCODINGS = {
@@ -76,7 +77,7 @@ class Table:
         where = [f"{self.name} row {number}".strip() for number in frame.index]
         return frame.assign(where=where).reset_index(drop=True)
 
-    def mapped(self, columns: Mapping[str, str]) -> "Table":
+    def mapped(self, columns: Mapping[str, str]) -> Table:
         """The table with columns chosen by hand. An empty header leaves that column out."""
         chosen = {**self.columns, **columns}
         return replace(self, columns={k: v for k, v in chosen.items() if v in self.cells})
@@ -203,8 +204,6 @@ def _read(data: bytes, name: str, encoding: str | None) -> Table:
     if data.startswith(b"\xd0\xcf\x11\xe0") or name.lower().endswith(".ods"):
         raise InputError("This kind of spreadsheet cannot be read. Save it as XLSX or CSV.")
     if data.startswith(b"PK\x03\x04"):
-        from tdcore.corpus.io.workbooks import read_sheets
-
         sheets = read_sheets(data) or [[]]
         widest = max(len(row) for rows in sheets for row in [[], *rows])
         rows = max(sheets, key=_sheet_merit)

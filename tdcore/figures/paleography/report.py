@@ -28,7 +28,7 @@ def _nearest(answer: Answer) -> Block | None:
     if answer.nearest is None:
         return None
     best = answer.nearest.head(_LISTED)
-    dates = list(map(span_text, best["from"], best["to"]))
+    dates = list(map(span_text, best["from"], best["to"], strict=True))
     shown = best.assign(date=dates)[["document", "date", "likeness"]]
     return frame.table(answer.nearest, "nearest documents", caption, shown)
 

@@ -57,7 +57,7 @@ def align(lines: list[list[Sign]], columns: list[Columns]) -> list[Alignment]:
     """Align lines of signs, in page order, with their strips, knowing nothing of the hand."""
     widths = {sign.form: sign.width for line in lines for sign in line}
     chains = build_chains(lines, widths, _ROUGH.states)
-    frames = list(map(spread_frames, map(room, columns), chains.lengths))
+    frames = list(map(spread_frames, map(room, columns), chains.lengths, strict=True))
     half_width = int(np.clip(chains.lengths.max() // 7, 5 * _ROUGH.states, 12 * _ROUGH.states))
     return _learn(Trellis(chains.lengths, half_width), chains, columns, frames, None, _ROUGH)
 
@@ -115,7 +115,9 @@ def _learn(
         np.minimum((e[1:] + e[:-1]) / 2, len(c.cues) - 1).astype(int)
         for e, c in zip(frames, columns, strict=True)
     ]
-    samples = principal_components(np.concatenate(list(map(Columns.in_context, columns, chosen))))
+    samples = principal_components(
+        np.concatenate(list(map(Columns.in_context, columns, chosen, strict=True)))
+    )
     cues = np.concatenate([line.cues[at] for line, at in zip(columns, chosen, strict=True)])
     cues[:, BLANK] -= 0.5
     cues = trellis.with_margins(cues)

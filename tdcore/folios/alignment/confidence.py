@@ -30,7 +30,7 @@ def _agreement(signs: list[Sign], cues: Floats) -> tuple[float, float]:
     gaps = (cues[spaces, :, BLANK].max(axis=1) - 0.5).sum() / (spaces.sum() + 2)
     expected = np.array([(sign.rises, sign.falls) for sign in signs], float)
     seen = cues[:, :, [HIGH, LOW]].mean(axis=1)
-    return gaps, ((expected - expected.mean(axis=0)) * seen).sum() / (len(signs) + 5)
+    return float(gaps), float(((expected - expected.mean(axis=0)) * seen).sum() / (len(signs) + 5))
 
 
 def evidence(lines: list[list[Sign]], columns: list[Columns], found: list[Alignment]) -> Floats:
@@ -62,7 +62,7 @@ def evidence(lines: list[list[Sign]], columns: list[Columns], found: list[Alignm
     by_line = np.split(likeness, np.cumsum([len(line) for line in lines])[:-1])
     beside = [np.convolve(values, [1, 2, 0, 2, 1])[2:-2] / 6 for values in by_line]
     line = np.repeat(np.arange(len(lines)), list(map(len, lines)))
-    shapes = np.array(list(map(_agreement, lines, cues)))[line]
+    shapes = np.array(list(map(_agreement, lines, cues, strict=True)))[line]
     of_line = [
         (np.bincount(line, values) / np.bincount(line))[line]
         for values in (likeness, np.abs(widths - guess), np.log1p(unsure))

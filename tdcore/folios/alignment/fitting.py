@@ -59,7 +59,7 @@ class AlignedPage:
         sure = lengths[fits >= GOOD_FIT].sum()
         return self.fit >= LEAST_PAGE_FIT or bool(sure >= max(100, 0.2 * lengths.sum()))
 
-    def improved(self) -> "AlignedPage":
+    def improved(self) -> AlignedPage:
         """The page once its doubtful lines have been tried in other ways."""
         placed: dict[int, Placed] = {}
         for numbers in _batches(self.text):

@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePosixPath
-from typing import TypeVar
 
 from tdcore.arrays import Pixels
 from tdcore.errors import InputError
 from tdcore.folios.io.discovery import Discovery
 from tdcore.folios.layout import Page
 from tdcore.imaging.decode import decode_image
-
-T = TypeVar("T")
 
 _THUMBNAIL_SIDE = 240
 
@@ -58,7 +55,7 @@ def _chosen(book: Sequence[Page], folios: str, sample: int | None) -> Sequence[P
     return even_sample(book, sample)
 
 
-def even_sample(pages: Sequence[T], count: int | None) -> Sequence[T]:
+def even_sample[T](pages: Sequence[T], count: int | None) -> Sequence[T]:
     """At most `count` pages: the middle of each stretch, since a book starts with its binding."""
     if count is None or count >= len(pages):
         return pages

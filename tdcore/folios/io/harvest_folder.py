@@ -161,7 +161,7 @@ class _Folder:
             record = json.loads(self.path(page, ".json").read_bytes())
             later = record["format"] > RECORD_FORMAT
             rows = [{key: str(cell) for key, cell in row.items()} for row in record["cuts"]]
-        except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        except FileNotFoundError, ValueError, KeyError, TypeError, AttributeError:
             return "", []  # With no record, every row of the table is taken to be the user's.
         if later:
             raise InputError(f"{self.folder} was harvested by a later release. Update tdcore.")
@@ -220,7 +220,7 @@ class _Folder:
         """Take a page's rows out of `old`. Gives its rows now, and the recorded ones that went."""
         inputs, recorded = self._record(page)
         now = [old.pop(was["file"], []) * (self.folder / was["file"]).exists() for was in recorded]
-        earlier = list(map(self._earlier, recorded, now))
+        earlier = list(map(self._earlier, recorded, now, strict=True))
         self.written.corrections += sum(each.corrected for each in earlier)
         earlier += [
             Earlier(None, row) for row in on_page if portable_name(row.get("file", "")) in old

@@ -9,6 +9,7 @@ from tdcore.corpus.io.files import file_entry
 from tdcore.errors import InputError
 from tdcore.folios.io.discovery import Discovery, discover_pages
 from tdcore.limits import MAX_MANIFEST_BYTES
+lazy from tdcore.folios.io.iiif.book import open_link, open_manifest
 
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _MANIFEST_SUFFIXES = (".json", ".jsonld")
@@ -40,8 +41,6 @@ def _is_manifest_file(path: Path) -> bool:
 
 
 def _open_book(given: str | Path) -> Discovery:
-    from tdcore.folios.io.iiif.book import open_link, open_manifest
-
     if is_link(given):
         return open_link(str(given))
     return open_manifest(file_entry(given, MAX_MANIFEST_BYTES + 1).read())

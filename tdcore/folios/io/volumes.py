@@ -11,6 +11,7 @@ from tdcore.corpus.io.files import Entry
 from tdcore.errors import InputError
 from tdcore.imaging.decode import count_pages, decode_image, encode_png
 from tdcore.limits import MAX_BOOK_PAGES, MAX_FILE_BYTES
+lazy from tdcore.folios.io.pdf import Pdf
 
 
 class Leaf(NamedTuple):
@@ -24,8 +25,6 @@ class Leaf(NamedTuple):
 def leaves_of(name: PurePosixPath, entry: Entry) -> list[Leaf]:
     """The pages of a book in one file, in order and not yet read. Any other file has none."""
     if name.suffix.lower() == ".pdf":
-        from tdcore.folios.io.pdf import Pdf
-
         pdf = Pdf(entry)
         return _leaves(name.stem, ".jpg", pdf.labels(), pdf.scan)
     if name.suffix.lower() in (".tif", ".tiff"):

@@ -43,7 +43,7 @@ class Course:
         """The quarter turns, as by `numpy.rot90`, that bring the writing most nearly upright."""
         return round(2 * atan2(*self.direction[::-1]) / pi) % 4
 
-    def reversed(self) -> "Course":
+    def reversed(self) -> Course:
         """The same course, for writing that is the other way up."""
         return replace(
             self,
@@ -144,7 +144,7 @@ def _survey(page: PageInk, course: Course, pitch: float) -> _Survey:
     u = start + (np.arange(columns * _FINE) + 0.5) * (stop - start) / (columns * _FINE)
     v = np.interp(u, course.u, course.v)
     offsets = course.outline[:, 1] - np.interp(course.outline[:, 0], course.u, course.v)
-    top, bottom = offsets.min() - pitch / 2, offsets.max() + pitch / 2
+    top, bottom = float(offsets.min()) - pitch / 2, float(offsets.max()) + pitch / 2
     step = max(pitch / _FINE, (bottom - top) / _MOST_ROWS)
     dv = np.arange(top, bottom, step)
     ink = page.sample(*course.to_page(u.astype(np.float32), (v + dv[:, None]).astype(np.float32)))

@@ -29,7 +29,7 @@ class Writing:
     courses: list[Course]
     pictures: float
 
-    def turned_over(self) -> "Writing":
+    def turned_over(self) -> Writing:
         """The same lines, for writing that is the other way up."""
         pairs = zip(self.lines, self.courses, strict=True)
         return _in_order([(line.layer, course.reversed()) for line, course in pairs], self.pictures)
@@ -101,7 +101,7 @@ def find_writing(pixels: Pixels, column: Box | None = None) -> Writing:
     heights = np.array([ridge.height for ridge in ridges])
     usual = np.median(np.repeat(heights, [len(ridge.x) for ridge in ridges]))
     heights[np.abs(np.log(heights / usual)) < np.log(_OWN_SIZE)] = usual
-    corner = np.array([left, top])
+    corner = np.array([left, top], float)
     courses = [_course(r, float(h), seen, corner) for r, h in zip(ridges, heights, strict=True)]
     return _in_order(list(zip(layers(ridges), courses, strict=True)), pictures, bool(column))
 

@@ -153,7 +153,7 @@ def _all_pairs(found: _Pairs, shape: tuple[int, int]) -> list[Pair]:
     pairs: list[Pair] = []
     for (rows, columns), after in zip(_gaps(found, shape), [*found, None], strict=True):
         if len(rows) == len(columns):
-            pairs += map(Pair, rows, columns)
+            pairs += map(Pair, rows, columns, strict=True)
         else:
             pairs += [Pair(i, None) for i in rows] + [Pair(None, j) for j in columns]
         pairs += [Pair(*after)] if after else []

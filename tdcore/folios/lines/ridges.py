@@ -39,16 +39,16 @@ class Ridge:
         """A map's mean along the ridge."""
         return float(self.values[kind].mean())
 
-    def part(self, chosen: slice | Ints) -> "Ridge":
+    def part(self, chosen: slice | Ints) -> Ridge:
         """Some of its points."""
         return Ridge(self.x[chosen], self.y[chosen], self.values[:, chosen])
 
-    def joined(self, other: "Ridge") -> "Ridge":
+    def joined(self, other: Ridge) -> Ridge:
         """This ridge and one to its right."""
         rest = other.part(np.flatnonzero(other.x > self.x[-1]))
         return Ridge(np.r_[self.x, rest.x], np.r_[self.y, rest.y], np.c_[self.values, rest.values])
 
-    def smoothed(self) -> "Ridge":
+    def smoothed(self) -> Ridge:
         """With a point in each column, and without the wobble of single letters."""
         x = np.arange(self.x[0], self.x[-1] + 0.5)
         y = np.interp(x, self.x, self.y)

@@ -51,7 +51,7 @@ class Strip:
         maps[:, :, 2] += -0.5, ROWS / 2 - 0.5
         return maps
 
-    def lowered(self, page: PageInk, drop: Floats) -> "Strip":
+    def lowered(self, page: PageInk, drop: Floats) -> Strip:
         """The strip taken again with each column's middle `drop` rows further down."""
         course = self.course
         columns = np.arange(0, len(drop), LETTER // 2)

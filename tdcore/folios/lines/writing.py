@@ -1,7 +1,5 @@
 """The writing on a photograph: where its ink is, how it is skewed, how far apart its lines are."""
 
-from typing import TypeVar
-
 import cv2
 import numpy as np
 from scipy import fft, ndimage
@@ -9,8 +7,6 @@ from scipy import fft, ndimage
 from tdcore.arrays import Floats, Pixels
 from tdcore.folios.lines.page_ink import darkness
 from tdcore.imaging import polarity
-
-Picture = TypeVar("Picture", Pixels, Floats)
 
 _SURVEY_SIDE = 1000
 _MAX_SKEW = 20.0
@@ -32,14 +28,14 @@ def rescale(pixels: Pixels, scale: float) -> Pixels:
     return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
 
 
-def turned(pixels: Picture, angle: float) -> tuple[Picture, Floats]:
+def turned[Picture: (Pixels, Floats)](pixels: Picture, angle: float) -> tuple[Picture, Floats]:
     """A picture turned anticlockwise by so many degrees, and the (2, 3) map back to it."""
     height, width = pixels.shape[:2]
     turn = cv2.getRotationMatrix2D((0, 0), angle, 1)
     corners = np.array([[0, 0], [width, 0], [0, height], [width, height]]) @ turn[:, :2].T
     turn[:, 2] = -corners.min(axis=0)
     back = np.asarray(cv2.invertAffineTransform(turn), float)
-    turn[:, 2] += (turn[:, :2].sum(axis=1) - 1) / 2  # OpenCV's pixels have whole centres
+    turn[:, 2] = turn[:, 2] + (turn[:, :2].sum(axis=1) - 1) / 2  # OpenCV's centres are whole
     size, ground = np.ptp(corners, axis=0).round().astype(int).tolist(), cv2.mean(pixels)
     return np.asarray(cv2.warpAffine(pixels, turn, size, borderValue=ground), pixels.dtype), back
 

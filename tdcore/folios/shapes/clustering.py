@@ -34,7 +34,7 @@ class ShapeModels:
     tangents: Floats
 
     @classmethod
-    def fit(cls, pages: Sequence[Sequence[Cut]]) -> "ShapeModels":
+    def fit(cls, pages: Sequence[Sequence[Cut]]) -> ShapeModels:
         """By k-means, and then by k-subspaces: the same rounds under the tangent distance."""
         step = 1 + sum(map(len, pages)) // _MOST_EXAMPLES
         strokes = np.vstack([_strokes(cuts[::step]) for cuts in pages if cuts])

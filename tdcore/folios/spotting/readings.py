@@ -26,7 +26,7 @@ class ReadLetters:
     centres: Floats
 
     @classmethod
-    def of(cls, pixels: Pixels) -> "ReadLetters":
+    def of(cls, pixels: Pixels) -> ReadLetters:
         """Read a photograph."""
         try:
             page = read_photograph(pixels)

@@ -142,7 +142,7 @@ class _Model:
     tangents: Floats
 
     @classmethod
-    def learn(cls, pages: _Pages, examples: Sequence[Place], refused: Sequence[Place]) -> "_Model":
+    def learn(cls, pages: _Pages, examples: Sequence[Place], refused: Sequence[Place]) -> _Model:
         window = Window.around(*(pages.size * pages.scale))
         mean, whitener = _whitening(pages.field(examples[0].page), window)
         accepted, others = (

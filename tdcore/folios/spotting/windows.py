@@ -43,7 +43,7 @@ class Window:
     columns: int
 
     @classmethod
-    def around(cls, width: float, height: float) -> "Window":
+    def around(cls, width: float, height: float) -> Window:
         """The window for a letter of this many pixels of ink."""
         columns, rows = (
             min(round((side + 2 * margin * LETTER_SIZE) / _CELL) + 1, _MAX_CELLS)

@@ -171,7 +171,7 @@ class DensityClassifier(ViewingClassifier):
             return None
         return max(self.shortlist // len(pools), min(self.shortlist, _CLASS_SHORTLIST))
 
-    def _search(self, pools: list[References], queries: Floats) -> "_Candidates":
+    def _search(self, pools: list[References], queries: Floats) -> _Candidates:
         found = [pool.search(queries, self._shortlist(pools)) for pool in pools]
         starts = np.cumsum([0, *(len(pool.images) for pool in pools)])
         copies = pools[0].copies

@@ -200,7 +200,7 @@ class TangentCovariance(Covariance):
         diagonal = DiagonalCovariance.estimate(residuals, centre, floor)
         tangents = orthonormalise(diagonal.whiten(simard_tangents(centre[None], TANGENT_SIGMA)[0]))
         along = diagonal.whiten(residuals) @ tangents.T
-        spread = squared_lengths(along).mean() / max(1, tangents.any(axis=1).sum())
+        spread = squared_lengths(along).mean() / max(1, int(tangents.any(axis=1).sum()))
         return cls(diagonal, tangents, max(float(spread) - 1, 0))
 
     @classmethod

@@ -27,7 +27,7 @@ def render(centroid: Floats, tangents: Floats, points: Floats, images: Floats) -
     """
     pixels = images.reshape(len(images), -1)
     distances = squared_lengths(points - centroid)
-    weights = np.exp((distances.min() - distances) / max(distances.std(), 1e-6))
+    weights = np.exp((distances.min() - distances) / max(float(distances.std()), 1e-6))
     along = (points - points.mean(axis=0)) @ tangents.T
     along /= len(points) * np.maximum(along.std(axis=0), 1e-6)
     return np.column_stack([weights / weights.sum(), along]).T @ pixels

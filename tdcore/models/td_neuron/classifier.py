@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
+lazy from sklearn.cluster import KMeans
 
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.errors import InputError
@@ -50,10 +51,8 @@ def _share_out(points: Floats, codes: Ints, per_class: int, seed: int) -> tuple[
     """Each letter's neuron, by k-means within its class, and each neuron's class."""
     if per_class == 1:
         return codes, np.unique(codes)
-    from sklearn.cluster import KMeans
-
     members, model_classes = np.empty_like(codes), list[int]()
-    for code in np.unique(codes):
+    for code in np.unique(codes).tolist():
         own = points[codes == code]
         count = min(per_class, len(np.unique(own, axis=0)))
         members[codes == code] = len(model_classes) + KMeans(count, random_state=seed).fit_predict(

@@ -83,7 +83,9 @@ class Construction:
             chosen = rng.permutation(own)[:depth]
             self.residuals[neuron, : len(chosen)] = points[chosen] - self.means[neuron]
         lengths = squared_lengths(self.residuals)
-        self.scale = max(float(np.sqrt(lengths.sum() / max(np.count_nonzero(lengths), 1))), 1e-3)
+        self.scale = max(
+            float(np.sqrt(lengths.sum() / max(int(np.count_nonzero(lengths)), 1))), 1e-3
+        )
         self.pooled = self.residuals[:, : max(1, 128 // len(model_classes))].reshape(
             -1, points.shape[1]
         )

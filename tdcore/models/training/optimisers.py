@@ -2,13 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 import numpy as np
 
 from tdcore.arrays import Floats
-
-T = TypeVar("T")
 
 
 def _lbfgs_direction(gradient: Floats, history: deque[tuple[Floats, Floats, float]]) -> Floats:
@@ -23,7 +20,7 @@ def _lbfgs_direction(gradient: Floats, history: deque[tuple[Floats, Floats, floa
     return direction
 
 
-def lbfgs(
+def lbfgs[T](
     evaluate: Callable[[Floats], tuple[float, Floats, T]], start: Floats, first_step: float
 ) -> Iterator[tuple[Floats, float, T]]:
     """Yield the start and then each lower point, with its loss and what else `evaluate` gave.

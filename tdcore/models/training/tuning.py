@@ -32,4 +32,4 @@ def held_out_loss(distances: Floats, codes: Ints) -> float:
     own = costs[letters, codes]
     costs[letters, codes] = np.inf
     margins = costs.min(axis=1) - own
-    return float(expit(-_SHARPNESS * margins / max(np.median(np.abs(margins)), 1e-6)).mean())
+    return float(expit(-_SHARPNESS * margins / max(float(np.median(np.abs(margins))), 1e-6)).mean())

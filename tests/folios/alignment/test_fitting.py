@@ -49,7 +49,7 @@ def test_boxes_on_their_side_give_upright_crops_and_lines_that_can_be_cut_again(
 
 def test_glyph_outlines_move_with_a_trimmed_page():
     lines = [
-        replace(line, glyphs=tuple(map(Glyph, line.text.replace(" ", ""), outlines)))
+        replace(line, glyphs=tuple(map(Glyph, line.text.replace(" ", ""), outlines, strict=True)))
         for line, written in zip(LINES, PAGE.lines, strict=True)
         for outlines in [[rectangle(*letter.box) for letter in written.letters]]
     ]

@@ -119,7 +119,10 @@ def test_right_to_left_text_is_aligned_from_the_right(cuts):
 
 def with_glyphs(place):
     return [
-        replace(line, glyphs=tuple(map(Glyph, line.text.replace(" ", ""), map(place, boxes))))
+        replace(
+            line,
+            glyphs=tuple(map(Glyph, line.text.replace(" ", ""), map(place, boxes), strict=True)),
+        )
         for line, written in zip(LINES, PAGE.lines, strict=True)
         for boxes in [[letter.box for letter in written.letters]]
     ]
@@ -148,7 +151,7 @@ def test_glyph_boxes_that_share_a_line_out_equally_are_not_trusted(cuts):
         (left, top), (right, bottom) = np.min(line.polygon, axis=0), np.max(line.polygon, axis=0)
         width = (right - left) / len(line.text)
         boxes = (rectangle(left + at * width, top, width, bottom - top) for at in range(999))
-        lines.append(replace(line, glyphs=tuple(map(Glyph, line.text, boxes))))
+        lines.append(replace(line, glyphs=tuple(map(Glyph, line.text, boxes, strict=True))))
     assert [cut.box for cut in cut_page(PAGE.pixels, lines)[0]] == [cut.box for cut in cuts]
 
 

@@ -42,7 +42,7 @@ class HandAnswer:
     """
 
     query: Query
-    attributor: "Attributor"
+    attributor: Attributor
     letters: int
     ranking: pd.DataFrame = field(default_factory=_nobody)
     match: str | None = None
@@ -53,7 +53,7 @@ class HandAnswer:
     evidence: Evidence | None = None
     likeness: Likeness | None = None
     background: pd.DataFrame = field(default_factory=_nobody)
-    parts: tuple["HandAnswer", ...] = ()
+    parts: tuple[HandAnswer, ...] = ()
 
     @property
     def reference(self) -> Reference:

@@ -106,7 +106,7 @@ class LibraryJudge:
     @classmethod
     def fit(
         cls, by_hand: Shapes, counts: Ints, candidates: Bools, background: Bools
-    ) -> "LibraryJudge":
+    ) -> LibraryJudge:
         """Fit to the hands that have shapes. A library book that is a known hand too is dropped.
 
         It would otherwise be that hand's nearest rival, and stand in the way of every match.
@@ -119,12 +119,12 @@ class LibraryJudge:
             present &= ~background | (hand_distances(own, profiles) > limit)
         return cls(profiles, candidates & present, background & present)
 
-    def refitted(self, by_hand: Shapes, counts: Ints) -> "LibraryJudge":
+    def refitted(self, by_hand: Shapes, counts: Ints) -> LibraryJudge:
         """The same hands, learnt from these shapes alone."""
         profiles = Profiles.of(by_hand, counts, len(self.candidates), library_whiteners())
         return replace(self, profiles=profiles, candidates=self.candidates & profiles.counts.any(0))
 
-    def without(self, hand: int) -> "LibraryJudge":
+    def without(self, hand: int) -> LibraryJudge:
         """As if this hand were not known."""
         return replace(self, candidates=self.candidates & (np.arange(len(self.candidates)) != hand))
 

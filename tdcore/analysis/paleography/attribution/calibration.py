@@ -58,7 +58,7 @@ class MatchThreshold:
     @classmethod
     def fit(
         cls, reference: Reference, by_hand: Shapes, folds: Ints, progress: Progress
-    ) -> "MatchThreshold":
+    ) -> MatchThreshold:
         """Put each fold of hands to the others, as strangers. `folds` gives each hand's fold."""
         sizes, hands = trial_sizes(reference.shapes.owners), len(folds)
         if hands - np.bincount(folds).max() < LEAST_HANDS - 1:
@@ -120,7 +120,7 @@ class ReferenceJudge:
     threshold: MatchThreshold
     shortfall: float = np.nan
 
-    def refitted(self, by_hand: Shapes, counts: Ints) -> "ReferenceJudge":
+    def refitted(self, by_hand: Shapes, counts: Ints) -> ReferenceJudge:
         """The same threshold, with hands that are learnt from these crops alone."""
         letters, hands = self.models.centroids.shape[:2]
         return replace(self, models=HandModels.fit(by_hand, letters, hands))

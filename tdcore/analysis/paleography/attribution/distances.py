@@ -36,7 +36,7 @@ class Profiles:
     spreads: Floats
 
     @classmethod
-    def of(cls, shapes: Shapes, counts: Ints, hands: int, maps: Floats) -> "Profiles":
+    def of(cls, shapes: Shapes, counts: Ints, hands: int, maps: Floats) -> Profiles:
         """From shapes owned by `hands` hands. Each is the mean of `counts` crops, usually 1."""
         vectors = np.empty_like(shapes.vectors)
         for letter, rows in rows_by(shapes.letters):
@@ -56,7 +56,7 @@ class Profiles:
         """The expected squared error of each centroid, (letters, hands)."""
         return self.spreads / np.maximum(self.counts, 1)
 
-    def only(self, hand: int) -> "Profiles":
+    def only(self, hand: int) -> Profiles:
         """One of the hands."""
         return Profiles(self.centroids[:, [hand]], self.counts[:, [hand]], self.spreads[[hand]])
 
@@ -84,4 +84,4 @@ def effective_size(query: Profiles, hand: Profiles) -> int:
     """The letters on which a distance between two hands rests. The smaller side counts most."""
     shared = (query.counts > 0) & (hand.counts > 0)
     ours, theirs = query.counts[shared].sum(), hand.counts[shared].sum()
-    return max(round(float(ours * theirs / max(ours + theirs, 1))), 1)
+    return max(round(float(ours * theirs / max(float(ours + theirs), 1))), 1)

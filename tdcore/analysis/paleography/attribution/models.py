@@ -35,7 +35,7 @@ class LetterScales:
     whiteners: Floats
 
     @classmethod
-    def fit(cls, shapes: Shapes, size: int) -> "LetterScales":
+    def fit(cls, shapes: Shapes, size: int) -> LetterScales:
         """Fit `size` letters to crops owned by hands. A rare letter borrows from the others."""
         means = letter_means(shapes, size)
         _, cell, counts = np.unique(
@@ -101,7 +101,7 @@ class HandModels:
     present: Bools
 
     @classmethod
-    def fit(cls, shapes: Shapes, size: int, hands: int) -> "HandModels":
+    def fit(cls, shapes: Shapes, size: int, hands: int) -> HandModels:
         """Fit to crops owned by some of `hands` hands. A thin centroid leans on the rest."""
         scales = LetterScales.fit(shapes, size)
         departures, cells = scales.departures(shapes), shapes.letters * hands + shapes.owners

@@ -60,5 +60,5 @@ class Judge(Protocol):
     def judge(self, query: Shapes, counts: Ints) -> Judgement:
         """Weigh one query."""
 
-    def refitted(self, by_hand: Shapes, counts: Ints) -> "Judge":
+    def refitted(self, by_hand: Shapes, counts: Ints) -> Judge:
         """The same thresholds, with hands that are learnt from these crops alone."""

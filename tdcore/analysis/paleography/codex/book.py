@@ -48,7 +48,7 @@ class Measures:
     vectors: Floats
 
     @classmethod
-    def of(cls, corpus: Corpus, kind: Kind) -> "Measures":
+    def of(cls, corpus: Corpus, kind: Kind) -> Measures:
         """Measure every letter of a corpus."""
         batches = np.array_split(np.arange(len(corpus)), 1 + len(corpus) // 4096)
         vectors = [shape_features(corpus, rows) @ calibration(kind).axes for rows in batches]

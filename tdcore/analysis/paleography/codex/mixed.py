@@ -75,6 +75,6 @@ def _extent(own: Bools, lines: Ints, labels: list[str]) -> str:
         return start if start == end else f"{start} to {end}"
 
     edges = np.flatnonzero(np.diff(own, prepend=False, append=False)).reshape(-1, 2)
-    stints = [stint(start, stop - 1) for start, stop in edges]
+    stints = [stint(start, stop - 1) for start, stop in edges.tolist()]
     more = len(stints) - _STINTS_NAMED
     return ", ".join(stints[:_STINTS_NAMED]) + f" and {more} more" * (more > 0)

@@ -68,7 +68,7 @@ class Passages:
     dimensions: int
 
     @classmethod
-    def of(cls, profiles: Profiles, labels: Ints) -> "Passages":
+    def of(cls, profiles: Profiles, labels: Ints) -> Passages:
         """The runs of written lines that share a page and a label."""
         rows = np.flatnonzero(profiles.counts > 0)
         starts = np.diff(profiles.pages[rows], prepend=-1) != 0
@@ -136,7 +136,7 @@ class Passages:
         return distance, distance * abrupt**2 / float(scale.limit(by_page, contrast, error))
 
 
-def _error(dimensions: int, first: Floats, second: Floats) -> Floats:
+def _error(dimensions: int, first: Floats | np.floating, second: Floats | np.floating) -> Floats:
     """The standard error of a distance between so many letters by one hand."""
     return np.asarray(np.sqrt(2 * dimensions) * (1 / first + 1 / second))
 

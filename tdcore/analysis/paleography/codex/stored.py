@@ -57,7 +57,7 @@ def project_book(
         measures += [Measures.of(letters, kind)] if kind else []
         kept = np.random.default_rng(0).permutation(len(letters))[: round(SAMPLE * share)]
         samples.append(letters.take(np.sort(kept)))
-    folios = list(map(folio_from, pages, lines, listed["fault"]))
+    folios = list(map(folio_from, pages, lines, listed["fault"], strict=True))
     book = bind_book(document, kind or "letters", layer, folios, measures, _joined(samples))
     return replace(book, stored=True)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.ndimage import map_coordinates
+lazy from skimage.registration import optical_flow_tvl1
 
 from tdcore.analysis.explanation.naming import MOVEMENTS, name_change
 from tdcore.analysis.paleography.comparison.alphabet import Form, letter_form
@@ -53,8 +54,6 @@ class LetterContrast:
 
     def morph(self, steps: int = 5) -> list[Floats]:
         """From the first centroid to the second, with strokes moved along the optical flow."""
-        from skimage.registration import optical_flow_tvl1
-
         start, end = self.first.centroid, self.second.centroid
         flow, grid = optical_flow_tvl1(start, end, attachment=8), np.indices(start.shape)
         return [

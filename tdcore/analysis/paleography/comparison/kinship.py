@@ -58,7 +58,8 @@ def supported_tree(profiles: Floats) -> tuple[Floats, Floats]:
     products = by_letter @ by_letter.swapaxes(1, 2)
     tree, letters = _tree(products.sum(axis=0)), len(products)
     draws = np.random.default_rng(0).multinomial(letters, np.full(letters, 1 / letters), RESAMPLES)
-    resampled = [set(_clusters(_tree(np.tensordot(draw, products, axes=1)))) for draw in draws]
+    sums = (np.tensordot(draw, products, axes=1) for draw in draws.astype(float))
+    resampled = [set(_clusters(_tree(each))) for each in sums]
     support = [np.mean([cluster in found for found in resampled]) for cluster in _clusters(tree)]
     return tree, np.array(support)
 

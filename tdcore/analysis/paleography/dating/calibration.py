@@ -67,7 +67,7 @@ class Calibration:
     @classmethod
     def fit(
         cls, model: YearModel, likeness: Floats, without: Bools, owners: Ints, dates: Floats
-    ) -> "Calibration":
+    ) -> Calibration:
         """Fit to trials' likeness to each document, and the documents that each must not see."""
         middles, each = dates.mean(axis=1), 1 / np.bincount(owners)[owners]
         readings = model.readings(likeness, without)

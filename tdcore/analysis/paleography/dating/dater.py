@@ -34,7 +34,8 @@ class Dater:
     @property
     def span(self) -> tuple[int, int]:
         """The first and last years of the reference."""
-        return whole_year(self.reference.dates.min()), whole_year(self.reference.dates.max())
+        dates = self.reference.dates
+        return whole_year(float(dates.min())), whole_year(float(dates.max()))
 
     @cached_property
     def novelty(self) -> Novelty:

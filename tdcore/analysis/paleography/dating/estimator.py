@@ -30,7 +30,7 @@ class DateEstimator:
     _calibrations: dict[int, Calibration] = field(default_factory=dict)
 
     @classmethod
-    def fit(cls, reference: Reference) -> "DateEstimator":
+    def fit(cls, reference: Reference) -> DateEstimator:
         """Fit to a reference whose documents all have dates."""
         nuisances = reference.library.nuisances if reference.library else None
         space = ProfileSpace.fit(reference.centroids, reference.counts, reference.within, nuisances)

@@ -59,7 +59,7 @@ class YearModel:
     coefficients: Floats
 
     @classmethod
-    def fit(cls, likeness: Floats, dates: Floats) -> "YearModel":
+    def fit(cls, likeness: Floats, dates: Floats) -> YearModel:
         """Fit to documents' likeness to each other, and their dates (from, to)."""
         years = np.linspace(dates.min(), dates.max(), YEARS)
         ranges, spread = year_shares(dates, years), dates.mean(axis=1).std()

@@ -1,7 +1,9 @@
 """The answer to "when?": a year, an 80% interval, and the letters that say so."""
 
+from __future__ import annotations  # or a dataclass would load the lazy imports that it names
+
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -9,9 +11,7 @@ from tdcore.analysis.paleography.evidence import Evidence
 from tdcore.analysis.paleography.queries import Query
 from tdcore.analysis.paleography.reference import Reference
 from tdcore.corpus.years import span_text, year_text
-
-if TYPE_CHECKING:
-    from tdcore.analysis.paleography.dating.dater import Dater
+lazy from tdcore.analysis.paleography.dating.dater import Dater
 
 METHOD = (
     "For dating, each document was modelled by a centroid of each letter, after damping the "
@@ -37,7 +37,7 @@ class DateAnswer:
     """
 
     query: Query
-    dater: "Dater"
+    dater: Dater
     letters: int
     year: int | None = None
     low: int | None = None
@@ -51,7 +51,7 @@ class DateAnswer:
     evidence: Evidence | None = None
     nearest: pd.DataFrame | None = None
     curve: pd.DataFrame | None = None
-    parts: tuple["DateAnswer", ...] = ()
+    parts: tuple[DateAnswer, ...] = ()
 
     @property
     def reference(self) -> Reference:

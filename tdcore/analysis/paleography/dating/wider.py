@@ -81,13 +81,13 @@ class WideCheck:
     error: float
 
     @classmethod
-    def of(cls, reference: Reference) -> "WideCheck | None":
+    def of(cls, reference: Reference) -> WideCheck | None:
         """None for a library, for simulated letters, and for an alphabet that has no library."""
         name = None if reference.is_library else wide_reference(reference.corpus)
         return cls._fit(wide_estimator(name), reference) if name else None
 
     @classmethod
-    def _fit(cls, wide: DateEstimator, reference: Reference) -> "WideCheck":
+    def _fit(cls, wide: DateEstimator, reference: Reference) -> WideCheck:
         own, span = reference.shapes, (reference.dates.min(), reference.dates.max())
         shapes = wide.reference.space.shapes(reference.corpus, own.rows, own.owners)
         shares = wide.calibration().shares(
@@ -96,7 +96,7 @@ class WideCheck:
         years = np.full(len(reference.documents), np.nan)
         years[: len(shares)] = shares @ wide.model.years
         error = np.nanmedian(np.abs(years - reference.dates.mean(axis=1)))
-        return cls(wide, span, years, float(error))
+        return cls(wide, (float(span[0]), float(span[1])), years, float(error))
 
     def opinion(self, name: str, corpus: Corpus, shapes: Shapes) -> Opinion | None:
         """Its view of a query's `shapes` in the wide space. None if that changes nothing.

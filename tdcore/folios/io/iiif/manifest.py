@@ -125,7 +125,7 @@ def read_json(data: bytes) -> Node:
     """A JSON object. A web page in its place is said to be one, and is never worked round."""
     try:
         document = json.loads(data)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         document = None
     if isinstance(document, dict):
         return document
