@@ -161,7 +161,7 @@ class Project:
         address = f"file:///{quote(self.path.as_posix().removeprefix('/'), safe='/:')}?mode=rw"
         try:
             with closing(
-                sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)
+                sqlite3.connect(address, timeout=_WAIT_SECONDS, isolation_level=None, uri=True)
             ) as db:
                 db.execute("PRAGMA trusted_schema = OFF")
                 yield db

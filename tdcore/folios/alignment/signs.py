@@ -143,7 +143,7 @@ def read_signs(text: str, lost: int = 0) -> list[Sign]:
     if bases and bases[-1] == " ":
         bases.pop()
     ends = [not _is_letter(after) for after in [*bases[1:], " "]]
-    return list(map(_sign, bases, marks, ends, strict=True))
+    return list(map(_sign, bases, marks, ends, strict=False))
 
 
 def page_order(signs: list[Sign], right_to_left: bool = False) -> list[int]:

@@ -151,7 +151,7 @@ def test_glyph_boxes_that_share_a_line_out_equally_are_not_trusted(cuts):
         (left, top), (right, bottom) = np.min(line.polygon, axis=0), np.max(line.polygon, axis=0)
         width = (right - left) / len(line.text)
         boxes = (rectangle(left + at * width, top, width, bottom - top) for at in range(999))
-        lines.append(replace(line, glyphs=tuple(map(Glyph, line.text, boxes, strict=True))))
+        lines.append(replace(line, glyphs=tuple(map(Glyph, line.text, boxes, strict=False))))
     assert [cut.box for cut in cut_page(PAGE.pixels, lines)[0]] == [cut.box for cut in cuts]
 
 
