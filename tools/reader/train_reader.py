@@ -48,7 +48,7 @@ def _examples(cache: Path, rng: np.random.Generator) -> Iterator[_Example]:
         # Systematic sampling repeats no line before it must.
         places = (np.arange(len(lines)) + rng.random()) / len(lines)
         for index in rng.permutation(np.searchsorted(np.cumsum(shares), places)):
-            ink, labels = lines[min(index, len(lines) - 1)]
+            ink, labels = lines[min(int(index), len(lines) - 1)]
             choice = rng.random()
             if other[index]:
                 yield _Example(ink[::-1, ::-1] if choice < 0.15 else ink, [], Script.OTHER)
@@ -71,9 +71,10 @@ def _distorted(strip: Pixels, rng: np.random.Generator) -> Floats:
     )
     rows = np.arange(INPUT_ROWS, dtype=np.float32)[:, None] + 0.5
     rows = rows * ((LAST_ROW - FIRST_ROW) / INPUT_ROWS) + FIRST_ROW - ROWS / 2
-    across += np.linspace(0, strip.shape[1] - 1, width) + rng.normal(0, 0.08) * rows
-    down += rows * np.exp(rng.normal(0, 0.09)) + ROWS / 2 - 0.5 + rng.normal(0, 0.8)
-    ink = cv2.remap(np.ascontiguousarray(strip), across, down, cv2.INTER_LINEAR) / np.float32(255)
+    across[:] = across + np.linspace(0, strip.shape[1] - 1, width) + rng.normal(0, 0.08) * rows
+    down[:] = down + rows * np.exp(rng.normal(0, 0.09)) + ROWS / 2 - 0.5 + rng.normal(0, 0.8)
+    moved = cv2.remap(np.ascontiguousarray(strip), across, down, cv2.INTER_LINEAR)
+    ink: Floats = moved.astype(np.float32) / 255
     if rng.random() < 0.3:
         ink[:] = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.4, 0.95))
         ink /= max(float(ink.max()), 0.5)
