@@ -7,6 +7,7 @@ import re
 import time
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,6 +18,7 @@ from tdcore.folios.io.choosing import choose_pages, thumbnail
 from tdcore.folios.io.iiif import book, client, images
 from tdcore.folios.io.iiif.manifest import read_manifest
 from tdcore.folios.io.sources import find_pages
+from tdcore.imaging.decode import decode_image, encode_png
 from tests.support.library import canvas, serve_library
 
 
@@ -48,6 +50,40 @@ def link(library):
 def open_with(library, body):
     library.replies["/m"] = {"label": "MS", "items": [canvas("c", "1r", body)]}
     return find_pages([f"{library.url}/m"])
+
+
+SPREAD = np.random.default_rng(0).integers(0, 255, (30, 40), np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("selector", "shown"),
+    [
+        ({"type": "ImageApiSelector", "region": "200,0,200,300"}, SPREAD[:, 20:]),
+        ({"type": "ImageApiSelector", "region": "pct:0,50,25.0,50"}, SPREAD[15:, :10]),
+        ({"type": "FragmentSelector", "value": "xywh=10,20,30,40"}, SPREAD[2:6, 1:4]),
+        ({"type": "ImageApiSelector", "region": "full", "rotation": "90"}, SPREAD[::-1].T),
+    ],
+)
+def test_a_page_is_the_part_of_its_image_that_the_canvas_shows(library, selector, shown):
+    library.replies["/i/info.json"] = {"width": 400, "height": 300}
+    library.replies["/i/full/max/0/default.jpg"] = encode_png(SPREAD)  # a tenth of its size
+    service = {"id": f"{library.url}/i", "type": "ImageService3"}
+    source = {"id": f"{library.url}/i/full/max/0/default.jpg", "type": "Image", "service": service}
+    body = {"type": "SpecificResource", "source": source, "selector": selector}
+    assert np.array_equal(decode_image(open_with(library, body).pages[0].read_image()), shown)
+
+
+def test_a_part_may_be_named_in_the_image_s_own_address(library):
+    whole, half = "/i/full/full/0/default.jpg", "/i/20,0,20,30/full/0/default.jpg"
+    library.replies |= {whole: encode_png(SPREAD), half: encode_png(SPREAD[:, 20:])}
+    for body in (
+        {"id": library.url + half, "service": {"@id": f"{library.url}/i"}},
+        {"id": f"{library.url}{whole}#xywh=20,0,20,30"},
+    ):
+        pixels = decode_image(open_with(library, body).pages[0].read_image())
+        assert np.array_equal(pixels, SPREAD[:, 20:])
+    with pytest.raises(InputError, match="outside its image"):
+        open_with(library, {"id": f"{library.url}{whole}#xywh=50,0,20,30"}).pages[0].read_image()
 
 
 @pytest.mark.parametrize("form", ["{}", " {} ", "http://localhost/view?page=2&manifest={}"])

@@ -20,10 +20,12 @@ from tdcore.folios.io.iiif.manifest import (
     DOWNLOAD_INSTEAD,
     Canvas,
     Manifest,
+    count_of,
     id_of,
     read_json,
     read_manifest,
 )
+from tdcore.folios.io.iiif.parts import shown_part
 from tdcore.folios.layout import Page, Source
 from tdcore.imaging.decode import decode_image
 from tdcore.limits import MAX_FETCHED_CACHE_BYTES, MAX_FETCHED_IMAGE_BYTES, MAX_MANIFEST_BYTES
@@ -96,7 +98,9 @@ def _image(client: Client, canvas: Canvas) -> bytes:
             info = read_json(client.get(images.info_address(service), _SMALL_BYTES, _JSON))
             service = service | info | {"id": id_of(service)}
     addresses = images.image_addresses(canvas.image, service)
-    return _first_picture(client, addresses, MAX_FETCHED_IMAGE_BYTES)
+    data = _first_picture(client, addresses, MAX_FETCHED_IMAGE_BYTES)
+    full_width = count_of(service, "width") or count_of(canvas.image, "width")
+    return shown_part(data, canvas, full_width if service else 0)
 
 
 def _first_picture(client: Client, addresses: Sequence[str], limit: int) -> bytes:

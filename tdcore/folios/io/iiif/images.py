@@ -14,10 +14,14 @@ _THUMBNAIL_WIDTH = 200
 
 
 def service_of(image: Node) -> Node:
-    """An image's Image API service, or nothing."""
+    """An image's Image API service; or nothing, if its own address already cuts or turns it."""
     services = [each for each in nodes(image.get("service")) if id_of(each)]
     named = [each for each in services if re.search(r"image|level", _claims(each), re.IGNORECASE)]
-    return next(iter(named or services), {})
+    service = next(iter(named or services), {})
+    request = re.fullmatch(
+        rf"{re.escape(_base(service))}/([^/]+)/[^/]+/([^/]+)/[^/]+", id_of(image)
+    )
+    return {} if request and request.groups() != ("full", "0") else service
 
 
 def info_address(service: Node) -> str:

@@ -21,7 +21,8 @@ _MARKUP = re.compile(r"</?(a|b|br|i|img|p|small|span|sub|sup)\b[^<>]*>")  # all 
 class Canvas:
     """One page. `image` is its default image as the manifest describes it, or empty.
 
-    `region` is the (x, y, width, height) of the canvas that the image fills.
+    `region` is the (x, y, width, height) of the canvas that the image fills. If only some of the
+    image is shown, or it is turned, `part` and `rotation` say so in the manifest's own words.
     """
 
     id: str
@@ -29,6 +30,8 @@ class Canvas:
     region: tuple[int, int, int, int] | None
     image: Node
     thumbnail: str
+    part: str = ""
+    rotation: str = ""
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,8 @@ def _default_image(body: Any) -> Node:
         if _kind(node) == "Choice":
             return _default_image(node.get("default") or node.get("items") or node.get("item"))
         if _kind(node) == "SpecificResource":
-            return _default_image(node.get("source") or node.get("full"))
+            image = _default_image(node.get("source") or node.get("full"))
+            return image and image | {"selector": node.get("selector")}
         if _kind(node) in ("Image", "None") and (id_of(node) or node.get("service")):
             return node
     return {}
@@ -118,7 +122,11 @@ def _canvas(node: Node) -> Canvas:
     images = ((p, _default_image(p.get("body") or p.get("resource"))) for p in paintings)
     painting, image = next((pair for pair in images if pair[1]), ({}, {}))
     thumbnail = "".join(map(id_of, listed(node.get("thumbnail"))[:1]))
-    return Canvas(id_of(node), _text(node.get("label")), _region(node, painting), image, thumbnail)
+    selector = next(iter(nodes(image.get("selector"))), {})
+    part = selector.get("region") or selector.get("value") or id_of(image).partition("#")[2]
+    label, region = _text(node.get("label")), _region(node, painting)
+    rotation = str(selector.get("rotation", ""))
+    return Canvas(id_of(node), label, region, image, thumbnail, str(part), rotation)
 
 
 def read_json(data: bytes) -> Node:
