@@ -1,8 +1,11 @@
 from playwright.sync_api import expect
 
+from tdcore.corpus.teaching.codex import NAME, codex_files
 from tdcore.corpus.teaching.hands import documents
 from tdcore.corpus.teaching.pages import write_page
 from tdcore.imaging.decode import encode_png
+from tdcore.project.collecting import add_pages
+from tdcore.project.file import Project
 from tests.support.library import serve_library
 from tests.support.serving import settle
 from tests.support.views import check_view
@@ -42,6 +45,23 @@ def test_corrections_are_saved_and_undone(app, page):
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     assert "*Bede*,2r,7,3r,14,36" in download.value.path().read_text(encoding="utf-8-sig")
+
+
+def test_a_book_s_own_shapes_are_kept_and_named(app, page):
+    project = Project.create(app.home / "projects" / "Shapes.tdproject")
+    files = codex_files()
+    add_pages(project, {path: files[path] for path in (f"{NAME}/1r.jpg", f"{NAME}/3r.jpg")})
+    app.open(page, "/codex?corpus=Shapes")
+    page.get_by_text("Reader off").click()
+    page.get_by_text("Alphabet", exact=True).click()
+    page.get_by_role("button", name="Keep these shapes").dblclick()
+    page.get_by_role("textbox", name="Its name").fill("*minim*")
+    page.get_by_role("button", name="Name it").click()
+    expect(page.get_by_role("textbox", name="Its name")).to_be_empty()
+    settle(page)
+    letters = set(project.letters()["letter"])
+    assert "*minim*" in letters
+    assert all(letter.startswith("shape") for letter in letters - {"*minim*"})
 
 
 def test_the_view_keeps_one_state(app, page, new_page):
