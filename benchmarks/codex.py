@@ -90,14 +90,18 @@ def vlo(root: Path) -> Rows:
     given = discover_pages(root / "malamatenia+Eutyches" / "VLO41" / "GT" / "alto").pages
     bare = [replace(page, read_layout=None) for page in given]
     for way, reader in WAYS.items():
-        division, cost = costed(lambda: divide(read_book(bare, reader)))  # noqa: B023
-        truth, changes = edition(given, division.book)
-        book, named = division.book, division.hands >= 0
+        unaided, cost = costed(lambda: divide(read_book(bare, reader)))  # noqa: B023
+        book = unaided.book
+        truth, changes = edition(given, book)
         by_page = pd.Series(truth).groupby(book.lines["page"]).agg(lambda own: own.mode()[0])
-        pages = adjusted_rand_score(by_page, division.page_hands[by_page.index])
-        lines = adjusted_rand_score(np.array(truth)[named], division.hands[named])
-        out = [lines_out(division, *change) for change in changes]
-        yield way, len(division.names), pages, lines, out, cost
+        told = f"{way}, told four", divide(book, count=4), ""
+        for name, division, seconds in ((way, unaided, cost), told):
+            named = division.hands >= 0
+            pages = adjusted_rand_score(by_page, division.page_hands[by_page.index])
+            lines = adjusted_rand_score(np.array(truth)[named], division.hands[named])
+            out = [lines_out(division, *change) for change in changes]
+            count = f"{len(division.names)} (next: {division.next_count})"
+            yield name, count, pages, lines, out, seconds
     vectors, cost = costed(lambda: peer_vectors(bare, book))
     groups = peer.clustered(vectors[by_page.index], 4)
     yield "SIFT and VLAD, told four", 4, adjusted_rand_score(by_page, groups), "", "", cost
