@@ -1,8 +1,8 @@
-"""From passages to hands: the nested divisions of a book, and the count that its evidence bears."""
+"""From passages to hands: the divisions of a book, and the count that its evidence bears."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -13,7 +13,8 @@ from scipy.spatial.distance import squareform
 from tdcore.analysis.paleography.codex.calibration import Calibration
 from tdcore.analysis.paleography.codex.passages import Passages, Scale, cut_pages
 from tdcore.analysis.paleography.codex.profiles import Profiles
-from tdcore.arrays import Ints
+from tdcore.analysis.paleography.features import rows_by
+from tdcore.arrays import Bools, Ints
 from tdcore.corpus.io.tables import IMAGE_NAME
 
 MOST_HANDS = 24
@@ -86,17 +87,22 @@ def _first_groups(passages: Passages) -> Ints:
     return np.asarray(fcluster(linkage(distances, "ward"), MOST_HANDS, "maxclust"))
 
 
-def build_hierarchy(profiles: Profiles, scale: Scale) -> Hierarchy:
-    """Merge groups of passages two at a time: in Ward's order, but last those a step parts."""
-    passages = cut_pages(profiles, scale)
+def _separation(
+    passages: Passages, scale: Scale, ours: Bools, theirs: Bools
+) -> tuple[float, float]:
+    """Ward's cost of merging two groups, and the step between them if each is enough for a hand."""
+    distance, step = passages.separation(ours, theirs, scale)
+    enough = passages.is_enough(ours) and passages.is_enough(theirs)
+    ward = distance / (1 / passages.counts[ours].sum() + 1 / passages.counts[theirs].sum())
+    return float(ward), step if enough else 0.0
+
+
+def _merged(passages: Passages, scale: Scale) -> Hierarchy:
+    """Merge groups two at a time: in Ward's order, but last those that a step parts."""
     labels = _first_groups(passages)
 
     def separation(first: int, second: int) -> tuple[float, float]:
-        ours, theirs = labels == first, labels == second
-        distance, step = passages.separation(ours, theirs, scale)
-        enough = passages.is_enough(ours) and passages.is_enough(theirs)
-        ward = distance / (1 / passages.counts[ours].sum() + 1 / passages.counts[theirs].sum())
-        return float(ward), step if enough else 0.0
+        return _separation(passages, scale, labels == first, labels == second)
 
     pairs = {pair: separation(*pair) for pair in combinations(np.unique(labels).tolist(), 2)}
     groups, weakest = {1: np.zeros(len(passages), int)}, {1: np.inf}
@@ -111,3 +117,41 @@ def build_hierarchy(profiles: Profiles, scale: Scale) -> Hierarchy:
             if gone not in pair
         }
     return Hierarchy(passages, scale, groups, weakest)
+
+
+def with_a_stint_apart(hierarchy: Hierarchy) -> Hierarchy | None:
+    """One hand more, if some stint differs by a step from the rest of its hand and from all others.
+
+    Merging never looks back, so a short stint may have been drawn into a hand by a few odd pages.
+    """
+    passages, scale, count = hierarchy.passages, hierarchy.scale, hierarchy.count
+    labels = hierarchy.groups[count]
+    stints = np.cumsum(np.diff(labels, prepend=labels[0]) != 0)
+
+    def step(ours: Bools, theirs: Bools) -> float:
+        return _separation(passages, scale, ours, theirs)[1]
+
+    trials = []
+    for stint, rows in rows_by(stints):
+        own = stints == stint
+        rest = (labels == labels[rows[0]]) & ~own
+        if rest.any() and step(own, rest) >= 1:
+            parted = np.where(own, count, labels)
+            pairs = combinations(range(count + 1), 2)
+            trials.append((min(step(parted == a, parted == b) for a, b in pairs), stint, parted))
+    weakest, _, parted = max(trials, default=(0.0, 0, labels))
+    if weakest < 1:
+        return None
+    return replace(
+        hierarchy,
+        groups=hierarchy.groups | {count + 1: parted},
+        weakest=hierarchy.weakest | {count + 1: weakest},
+    )
+
+
+def build_hierarchy(profiles: Profiles, scale: Scale) -> Hierarchy:
+    """The divisions of a book's passages among every count of hands."""
+    hierarchy = _merged(cut_pages(profiles, scale), scale)
+    while hierarchy.count < MOST_HANDS and (finer := with_a_stint_apart(hierarchy)):
+        hierarchy = finer
+    return hierarchy

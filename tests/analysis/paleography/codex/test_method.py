@@ -1,5 +1,6 @@
 """The mathematics, on letters drawn from Gaussians whose hands, pages and drift are known."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -7,7 +8,11 @@ import pytest
 
 from tdcore.analysis.paleography.codex.calibration import Calibration
 from tdcore.analysis.paleography.codex.decoding import decode, line_scores, posteriors, viterbi
-from tdcore.analysis.paleography.codex.merging import book_scale, build_hierarchy
+from tdcore.analysis.paleography.codex.merging import (
+    book_scale,
+    build_hierarchy,
+    with_a_stint_apart,
+)
 from tdcore.analysis.paleography.codex.passages import Passages
 from tdcore.analysis.paleography.codex.profiles import line_profiles
 
@@ -61,6 +66,15 @@ def test_scribes_who_take_turns_by_the_leaf_are_two():
     hierarchy, hands, _ = divided(drawn(truth, 0))
     assert hierarchy.count == 2
     assert ((hands == hands[0]) == (truth == 0)).mean() > 0.99
+
+
+@pytest.mark.parametrize(("last", "count"), [(2, 3), (0, None)])
+def test_a_scribe_comes_back_only_if_the_stint_is_like_the_rest(last, count):
+    hierarchy = divided(drawn(np.repeat([0, 1, last], 4 * LINES), 0))[0]
+    stints = hierarchy.passages.pages // 4
+    finer = with_a_stint_apart(replace(hierarchy, groups={2: stints % 2}, weakest={2: 1.5}))
+    assert (finer and finer.count) == count
+    assert not finer or len(set(zip(stints, finer.groups[3], strict=True))) == 3
 
 
 def test_a_few_odd_lines_are_not_a_hand():
