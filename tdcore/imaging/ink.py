@@ -121,7 +121,7 @@ def normalise_crop(pixels: Pixels) -> NormalisedCrop:
     height = max(2, round(SIDE * min(1, aspect**-0.5)))
     width = max(2, round(SIDE * min(1, aspect**0.5)))
     if pixels.size > _LARGE_CROP:
-        pixels = cv2.resize(pixels, (8 * width, 8 * height), interpolation=cv2.INTER_AREA)  # type: ignore[assignment]
+        pixels = cv2.resize(pixels, (8 * width, 8 * height), interpolation=cv2.INTER_AREA)
     small = _resize(np.divide(pixels, 255, dtype=np.float32), height, width)
     grey = small @ _LUMA if small.ndim == 3 else small
     ink_tone, ground_tone = _levels(grey)

@@ -16,6 +16,7 @@ from playwright.sync_api import Browser, Page, Playwright, ViewportSize
 SCREEN: ViewportSize = {"width": 1280, "height": 720}
 
 _BROWSERS = (
+    "chromium-headless-shell",  # the same engine, without a window's own pages to draw
     "chromium",
     "chromium-browser",
     "google-chrome",

@@ -153,7 +153,8 @@ def box_mask(crop: Pixels, negative: bool) -> Pixels:
     height, width = crop.shape[:2]
     grey = to_grey(crop)
     side = cv2.THRESH_BINARY if negative else cv2.THRESH_BINARY_INV
-    _, strokes = cv2.connectedComponents(cv2.threshold(grey, 0, 1, side | cv2.THRESH_OTSU)[1])
+    inked = cv2.threshold(grey, 0, 1, side | cv2.THRESH_OTSU)[1]
+    strokes = np.asarray(cv2.connectedComponents(inked)[1])
     down, across = height // 5, width // 5
     middle = strokes[down : height - down, across : width - across]
     rim = np.concatenate([strokes[0], strokes[-1], strokes[:, 0], strokes[:, -1]])

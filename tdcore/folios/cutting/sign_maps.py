@@ -8,7 +8,7 @@ from tdcore.arrays import Floats, Ints
 from tdcore.folios.alignment.signs import Sign
 from tdcore.folios.lines.strips import BAND, CORE, LETTER, ROWS
 
-SignMap = NDArray[np.uint16]
+type SignMap = NDArray[np.uint16]
 """For each pixel of a strip: 1 + the index of its sign, or `FOREIGN`, or 0 for nobody."""
 FOREIGN = 65535
 INKED = 0.35
