@@ -3,6 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.serving import SCREEN, find_browser, launch_browser, serve
 
+UNOPTIMISED = "--js-flags=--no-maglev --no-opt"  # a test's page closes before that would pay
 PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)
 
@@ -11,7 +12,7 @@ expect.set_options(timeout=PATIENCE)
 def browser():
     if not find_browser():
         pytest.skip("install Chromium, or name a browser in TDCORE_BROWSER")
-    with sync_playwright() as playwright, launch_browser(playwright) as chromium:
+    with sync_playwright() as playwright, launch_browser(playwright, UNOPTIMISED) as chromium:
         yield chromium
 
 
@@ -29,8 +30,14 @@ def app(running_app):
     assert "Traceback" not in running_app.log()[before:], running_app.log()[before:]
 
 
+@pytest.fixture(scope="session")
+def spare_contexts(browser):
+    """Used again by later tests, since loading the app's scripts afresh is most of a short test."""
+    return []
+
+
 @pytest.fixture
-def new_page(browser):
+def new_page(browser, spare_contexts):
     """Opens a browser with no history or cookies. A request to any other host fails the test."""
     contexts, outside = [], []
 
@@ -39,15 +46,19 @@ def new_page(browser):
             outside.append(request.url)
 
     def make():
-        context = browser.new_context(viewport=SCREEN)
+        context = spare_contexts.pop() if spare_contexts else browser.new_context(viewport=SCREEN)
         context.set_default_timeout(PATIENCE)
         context.on("request", note)
         contexts.append(context)
         return context.new_page()
 
     yield make
-    for context in contexts:
-        context.close()
+    for context in reversed(contexts):
+        for page in context.pages:
+            page.close()
+        context.remove_listener("request", note)
+        context.clear_cookies()
+        spare_contexts.append(context)
     assert outside == []
 
 

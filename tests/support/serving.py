@@ -114,6 +114,7 @@ def find_browser() -> str | None:
     )
 
 
-def launch_browser(playwright: Playwright) -> Browser:
+def launch_browser(playwright: Playwright, *flags: str) -> Browser:
     """The installed browser, headless."""
-    return playwright.chromium.launch(executable_path=find_browser(), args=["--disable-gpu"])
+    arguments = ["--disable-gpu", *flags]
+    return playwright.chromium.launch(executable_path=find_browser(), args=arguments)
