@@ -9,7 +9,7 @@ from joblib import parallel_config
 from scipy.ndimage import gaussian_filter
 
 from tdcore.analysis.paleography.codex.calibration import Kind
-from tdcore.analysis.paleography.features import shape_features, sums_by
+from tdcore.analysis.paleography.features import means_by, shape_features
 from tdcore.arrays import Floats, Ints
 from tdcore.corpus.letters import Corpus
 from tdcore.folios.harvest import harvest, harvest_corpus
@@ -33,14 +33,6 @@ class Sample:
     pages: Ints
     lines: Ints
     changes: Floats
-
-
-def means_by(codes: Ints, values: Floats) -> Floats:
-    """The mean of the rows that share each code."""
-    sizes = np.bincount(codes)
-    return np.asarray(
-        sums_by(codes, values, len(sizes)) / np.maximum(sizes, 1)[:, None], np.float32
-    )
 
 
 def _changes(corpus: Corpus, letters: Ints) -> Floats:

@@ -17,10 +17,11 @@ from tdcore.analysis.paleography.codex.calibration import Calibration, Kind, cal
 from tdcore.analysis.paleography.codex.merging import book_scale, build_hierarchy
 from tdcore.analysis.paleography.codex.passages import Passages
 from tdcore.analysis.paleography.codex.profiles import Profiles, line_profiles
+from tdcore.analysis.paleography.features import means_by
 from tdcore.arrays import Floats, Ints
 from tdcore.linalg import eigh
 from tdcore.models.geometry.subspace import principal_tangents, squared_distances
-from tools.codex_samples import KINDS, Sample, cut_books, means_by
+from tools.codex_samples import KINDS, Sample, cut_books
 from tools.manuscripts import Manuscript, open_manuscripts
 
 FEWEST_PAGES, PAGES = 7, 4

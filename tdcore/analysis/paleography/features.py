@@ -106,6 +106,12 @@ def sums_by(codes: Ints, values: Floats, size: int, weights: Floats | None = Non
     return csr_array((weights.astype(values.dtype), places), (size, len(codes))) @ values
 
 
+def means_by(codes: Ints, values: Floats) -> Floats:
+    """The mean of the rows of `values` (n, d) that share each code; zero for an absent code."""
+    sizes = np.bincount(codes)
+    return sums_by(codes, values, len(sizes)) / np.maximum(sizes, 1)[:, None].astype(np.float32)
+
+
 def rows_by(codes: Ints) -> Iterator[tuple[int, Ints]]:
     """Each code that occurs, in order, with the rows that have it."""
     order = np.argsort(codes, kind="stable")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tdcore.analysis.paleography.features import Shapes, letter_means, rows_by, sums_by
+from tdcore.analysis.paleography.features import Shapes, letter_means, means_by, rows_by, sums_by
 from tdcore.analysis.paleography.trials import Trials
 from tdcore.arrays import Bools, Floats, Ints
 from tdcore.imaging.strokes import unit_rows
@@ -41,7 +41,7 @@ class LetterScales:
         _, cell, counts = np.unique(
             shapes.owners * size + shapes.letters, return_inverse=True, return_counts=True
         )
-        centroids = sums_by(cell, shapes.vectors, len(counts)) / counts[:, None].astype(np.float32)
+        centroids = means_by(cell, shapes.vectors)
         within, freedom = shapes.vectors - centroids[cell], 1 - 1 / counts[cell]
         scatters = np.zeros((size, within.shape[1], within.shape[1]), np.float32)
         for letter, rows in rows_by(shapes.letters):

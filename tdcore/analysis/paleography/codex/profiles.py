@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tdcore.analysis.paleography.features import rows_by, sums_by
+from tdcore.analysis.paleography.features import means_by, rows_by, sums_by
 from tdcore.arrays import Floats, Ints, Labels
 from tdcore.models.geometry.subspace import squared_lengths
 
@@ -41,8 +41,7 @@ def _within_pages(vectors: Floats, letters: Ints, pages: Ints) -> tuple[Floats, 
     """Each crop less the mean of its letter on its page, and its share of a degree of freedom."""
     codes = pages.astype(np.int64) * (letters.max(initial=0) + 1) + letters
     _, cells, sizes = np.unique(codes, return_inverse=True, return_counts=True)
-    means = sums_by(cells, vectors, len(sizes)) / sizes[:, None].astype(np.float32)
-    return np.asarray(vectors - means[cells]), 1 - 1 / sizes[cells]
+    return np.asarray(vectors - means_by(cells, vectors)[cells]), 1 - 1 / sizes[cells]
 
 
 def _departures(vectors: Floats, covariance: Floats) -> Floats:
