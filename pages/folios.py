@@ -108,7 +108,7 @@ def desk(project: Project, pages: pd.DataFrame, page: StoredPage) -> None:
 address = View(State)
 show.heading("Folios", "From photographs of pages to letters, each in its place on the folio.")
 viewer.apply_edits()
-adding.follow()
+collecting.follow(adding.turn_to)
 
 here = workspace.current()
 choosers = st.container(horizontal=True)

@@ -8,7 +8,7 @@ from pages.parts.identify import asking, views
 from pages.parts.identify.library import show_timeline
 from pages.parts.runtime import frame, jobs
 from pages.parts.runtime.state import View
-from pages.parts.widgets import show
+from pages.parts.widgets import collecting, show
 from pages.parts.widgets.text import escape
 from tdcore.analysis.paleography.identification import identify
 from tdcore.corpus.datasets.library import LIBRARY_CREDIT
@@ -20,6 +20,7 @@ bar = st.container(horizontal=True, vertical_alignment="center")
 with bar:
     show.heading("Identify")
 st.sidebar.caption(escape(LIBRARY_CREDIT))
+collecting.follow(views.open_kept)
 asking.pick()
 
 leaf, given = view.state.leaf, None
@@ -52,7 +53,6 @@ own = [page for page in pages if page.document == name]
 bar.button("Another photograph", on_click=view.set, kwargs={"leaf": None})
 with bar:
     views.keep_form(own)
-views.keep()
 
 key = "identify", leaf, view.state.together, name
 (found,) = jobs.compute(key, partial(identify, own), "Reading the letters")

@@ -7,6 +7,8 @@ tabs, threads and programs may hold the same project.
 import os
 import sqlite3
 import tempfile
+import threading
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import partial
@@ -40,6 +42,8 @@ _UNSAVED = "The change was not saved; all that was saved before is intact."
 
 _sound: dict[Path, tuple[int, int]] = {}
 """The size and time of each file when it was last checked, or last written by this program."""
+_making = threading.Lock()
+_holders_of_new: Counter[Path] = Counter()
 
 
 def is_project(path: Path) -> bool:
@@ -343,11 +347,16 @@ class Project:
 
 @contextmanager
 def opened_or_new(path: Path) -> Iterator[Project]:
-    """The project at a path, made if need be. One made in vain is removed again."""
-    is_new = not path.exists()
-    project = Project.create(path) if is_new else Project(path)
+    """The project at a path, made if need be. One made in vain is removed by its last holder."""
+    with _making:
+        is_new = not path.exists() or _holders_of_new[path] > 0
+        if not path.exists():
+            Project.create(path)
+        _holders_of_new[path] += is_new
     try:
-        yield project
+        yield Project(path)
     finally:
-        if is_new and not project.history():
-            path.unlink()
+        with _making:
+            _holders_of_new[path] -= is_new
+            if is_new and not _holders_of_new[path] and not Project(path).history():
+                path.unlink()

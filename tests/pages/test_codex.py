@@ -55,10 +55,12 @@ def test_a_book_s_own_shapes_are_kept_and_named(app, page):
     page.get_by_text("Reader off").click()
     page.get_by_text("Alphabet", exact=True).click()
     page.get_by_role("button", name="Keep these shapes").dblclick()
+    expect(page.get_by_role("button", name="Keep these shapes")).to_have_count(0)
+    settle(page)
     page.get_by_role("textbox", name="Its name").fill("*minim*")
     page.get_by_role("button", name="Name it").click()
-    expect(page.get_by_role("textbox", name="Its name")).to_be_empty()
     settle(page)
+    expect(page.get_by_role("textbox", name="Its name")).to_be_empty()
     letters = set(project.letters()["letter"])
     assert "*minim*" in letters
     assert all(letter.startswith("shape") for letter in letters - {"*minim*"})

@@ -1,5 +1,8 @@
 """Looking into a project file."""
 
+import sqlite3
+from contextlib import closing
+
 from tdcore.project.schema import UNLOGGED, layout
 
 
@@ -10,3 +13,8 @@ def state(project):
         assert {*db.execute("SELECT * FROM tallies WHERE letters")} == {*db.execute(counted)}
         tables = sorted(set(layout(db)) - UNLOGGED)
         return {name: db.execute(f"SELECT rowid, * FROM {name}").fetchall() for name in tables}
+
+
+def run_sql(path, statement):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(statement)

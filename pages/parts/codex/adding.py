@@ -28,10 +28,7 @@ _OWN_PROJECT = "My manuscripts"
 
 def follow(view: View[CodexView]) -> None:
     """Stop the page while pages are being cut, and afterwards open their book."""
-    collected = collecting.follow()
-    if collected and collected.pages:
-        view.set(book=collected.pages[0].rpartition("/")[0])
-        st.rerun()  # the menu's links were drawn for the earlier project
+    collecting.follow(lambda collected: view.set(book=collected.pages[0].rpartition("/")[0]))
 
 
 def _vlo(project: Project, progress: Progress) -> Collected:

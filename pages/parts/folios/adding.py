@@ -23,12 +23,10 @@ _BOOK = "folios"
 SIMULATED_CREDIT = "Simulated pages, written by the program. No real manuscript is shown."
 
 
-def follow() -> None:
-    """Stop the page while pages are being cut, and afterwards turn to the first."""
-    if collected := collecting.follow():
-        state.change(page=collected.pages[0])
-        st.toast(f"Pages: {len(collected.pages):,}. Letters cut: {collected.letters:,}.")
-        st.rerun()  # the menu's links were drawn for the earlier project
+def turn_to(collected: Collected) -> None:
+    """Open the first of the pages that were added."""
+    state.change(page=collected.pages[0])
+    st.toast(f"Pages: {len(collected.pages):,}. Letters cut: {collected.letters:,}.")
 
 
 def _latin(project: Project, progress: Progress) -> Collected:

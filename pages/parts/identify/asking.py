@@ -35,6 +35,7 @@ class IdentifyView:
     document: str | None = depends_on("leaf", "together")
     page: str | None = depends_on("document")
     manuscript: str | None = depends_on("leaf", "document")
+    job: str | None = None
 
 
 def _hold(pages: Pages) -> str:

@@ -1,6 +1,5 @@
 """An identification on the page: the answer and its photograph, its reasons, and keeping it."""
 
-import uuid
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,9 +8,9 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.identify.asking import IdentifyView
-from pages.parts.runtime import jobs, workspace
+from pages.parts.runtime import jobs
 from pages.parts.runtime.state import View
-from pages.parts.widgets import show
+from pages.parts.widgets import collecting, corpora, show
 from pages.parts.widgets.library_letters import real_letters
 from pages.parts.widgets.plate_view import show_plate
 from pages.parts.widgets.text import escape
@@ -22,9 +21,7 @@ from tdcore.figures.paleography import captions, verdicts
 from tdcore.figures.paleography import identification as plates
 from tdcore.figures.paleography.exhibits import strokes_plate
 from tdcore.folios.layout import Page
-from tdcore.progress import Progress
-from tdcore.project.collecting import add_pages
-from tdcore.project.file import opened_or_new
+from tdcore.project.collecting import Collected
 
 
 def _made(view: View[IdentifyView], name: str, make: Callable[[], Any], *more: Hashable) -> Any:
@@ -93,25 +90,13 @@ def keep_form(pages: Sequence[Page]) -> None:
         shelfmark = st.text_input("Shelfmark", placeholder="As it is named here")
         if st.form_submit_button("Keep", type="primary"):
             named = [replace(page, document=shelfmark.strip() or page.document) for page in pages]
-            st.session_state["identify:keeping"] = uuid.uuid4().hex, project, named
+            try:
+                collecting.start_adding(project, named)
+            except InputError as error:
+                st.error(escape(error))
 
 
-def keep() -> None:
-    """Save the pages if that was asked for, and then open them on Folios."""
-    if "identify:keeping" not in st.session_state:
-        return
-    token, name, named = st.session_state["identify:keeping"]
-    try:
-        path = workspace.current().project_path(name)
-
-        def save(progress: Progress) -> str:
-            with opened_or_new(path) as project:
-                return add_pages(project, named, progress).pages[0]
-
-        title = jobs.compute(("keep", token), save, "Keeping the pages")
-    except InputError as error:
-        st.error(escape(error))
-        title = None
-    del st.session_state["identify:keeping"]
-    if title:
-        st.switch_page("pages/folios.py", query_params={"corpus": path.stem, "page": title})
+def open_kept(collected: Collected) -> None:
+    """Turn to the pages that were kept, on Folios."""
+    where = {"corpus": corpora.chosen_name() or "", "page": collected.pages[0]}
+    st.switch_page("pages/folios.py", query_params=where)

@@ -1,6 +1,5 @@
 """Saving a corpus into a project, new or existing, in the background."""
 
-import time
 from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
@@ -33,7 +32,7 @@ def saving_form(corpus: Corpus, token: Hashable, name: str, verb: str) -> None:
         except InputError as error:
             st.error(escape(error))
         else:
-            st.session_state[_SAVING] = (token, path, time.time_ns())
+            st.session_state[_SAVING] = token, path  # a second click asks for the same work
             st.rerun()
 
 
@@ -50,10 +49,10 @@ def save_if_asked(corpus: Corpus, token: Hashable) -> None:
     try:
         project, added = jobs.compute(asked, partial(_save, corpus, asked[1]), "Saving the letters")
     except InputError as error:
-        del st.session_state[_SAVING]
+        jobs.forget(st.session_state.pop(_SAVING))
         st.error(escape(error))
     else:
-        del st.session_state[_SAVING]
+        jobs.forget(st.session_state.pop(_SAVING))
         corpora.use_project(project.name)
         differences.remember(project, added.differences)
         finish(str(added), view="Add letters" if len(added.differences) else "Sheets")

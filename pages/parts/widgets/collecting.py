@@ -10,6 +10,7 @@ from pages.parts.runtime import jobs, state, workspace
 from pages.parts.widgets import corpora, show
 from tdcore.errors import InputError
 from tdcore.folios.io.discovery import Discovery
+from tdcore.folios.layout import Page
 from tdcore.progress import Progress
 from tdcore.project.collecting import Collected, add_pages
 from tdcore.project.file import Project, opened_or_new
@@ -31,27 +32,35 @@ def start(name: str, work: Work) -> None:
     st.rerun()
 
 
-def start_adding(name: str, source: Discovery | dict[str, bytes], document: str = "") -> None:
+def start_adding(
+    name: str, source: Discovery | list[Page] | dict[str, bytes], document: str = ""
+) -> None:
     """Begin adding chosen pages or uploads. `document` takes those that lie in no folder."""
     start(name, lambda project, progress: add_pages(project, source, progress, document))
 
 
-def follow() -> Collected | None:
-    """Stop the page while pages are being cut. Afterwards, once, choose their project."""
+def follow(turn_to: Callable[[Collected], object]) -> None:
+    """Stop the page while pages are being cut. Afterwards choose their project, and turn to them.
+
+    Call this above the controls that start the work, so that a second click never reaches them.
+    """
     view = state.current()
     key, work = ("collecting", view.state.job), st.session_state.pop("collecting:work", None)
-    collected = None
-    try:
-        if work or jobs.is_known(key):
+    if work or jobs.is_known(key):
+        collected = None
+        try:
             name, collected = jobs.compute(key, work, "Cutting letters")
             corpora.use_project(name)
             st.session_state["collecting:skipped"] = name, collected.skipped
-    except InputError as error:
-        st.session_state["collecting:fault"] = str(error)
-    show.lasting_error("collecting:fault")
-    jobs.forget(key)
+        except InputError as error:
+            st.session_state["collecting:fault"] = str(error)
+        jobs.forget(key)
+        view.settle("job", None)
+        if collected and collected.pages:
+            turn_to(collected)
+        st.rerun()  # the menu's links were drawn for the earlier project
     view.settle("job", None)
-    return collected
+    show.lasting_error("collecting:fault")
 
 
 def show_skipped() -> None:
