@@ -25,7 +25,7 @@ from tdcore.folios.io.discovery import discover_pages
 from tdcore.folios.io.transcriptions import read_layout
 from tdcore.folios.layout import Cut, Layout, Line
 from tdcore.imaging.decode import decode_image
-from tdcore.imaging.ink import normalise_crop
+from tdcore.imaging.ink import normalise_crops
 from tdcore.models.td_neuron.classifier import TDNeuronClassifier
 from tests.support.harvest_mismatches import MISMATCHES, recovered, with_other_texts
 from tests.support.harvest_scores import (
@@ -125,7 +125,8 @@ def spoilt(pages: list[RealPage]) -> Iterator[Row]:
 def _letters(page: RealPage) -> tuple[Floats, list[str]]:
     counts = Counter(cut.letter for cut in page.cuts if not cut.doubtful)
     cuts = [c for c in page.cuts if c.letter in COMMON and counts[c.letter] > 1 and not c.doubtful]
-    return np.array([normalise_crop(cut.crop).image for cut in cuts]), [cut.letter for cut in cuts]
+    forms = normalise_crops(cut.crop for cut in cuts)
+    return np.array([form.image for form in forms]), [cut.letter for cut in cuts]
 
 
 def reading(pages: list[RealPage]) -> Iterator[Row]:

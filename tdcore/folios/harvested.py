@@ -9,9 +9,8 @@ import pandas as pd
 from tdcore.arrays import Floats, Pixels
 from tdcore.corpus.dates import read_dates
 from tdcore.corpus.letters import Corpus, Skipped, make_table
-from tdcore.errors import InputError
 from tdcore.folios.layout import Box, PageHarvest
-from tdcore.imaging.ink import SIDE, normalise_crop
+from tdcore.imaging.ink import SIDE, normalise_unless_blank
 
 _COLUMNS = (
     *("file", "letter", "document", "page", *Box._fields, "confidence", "status"),
@@ -38,10 +37,9 @@ class PageLetters:
 def page_letters(result: PageHarvest) -> PageLetters:
     """Normalise a page's cuts. Given to `harvest_each`, this runs in the page's own job."""
     page, rows, images, crops = result.page, [], [], {}
-    for cut in result.cuts:
-        try:
-            form = normalise_crop(cut.crop)
-        except InputError:  # the box is blank
+    forms = normalise_unless_blank(cut.crop for cut in result.cuts)
+    for cut, form in zip(result.cuts, forms, strict=True):
+        if not form:  # the box is blank
             continue
         file = f"{page.title}/{cut.line:03}-{cut.position:03}"
         status = "doubtful" if cut.doubtful else "accepted"

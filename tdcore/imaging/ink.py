@@ -1,11 +1,14 @@
 """From a photographed crop to a square of ink, free of the photograph's tone."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
 
-from tdcore.arrays import Floats, Ints, Pixels
+from tdcore.arrays import Floats, Pixels
 from tdcore.errors import InputError
 
 SIDE = 32
@@ -14,12 +17,12 @@ INK_VERSION = 2
 NORMALISER = f"ink-{INK_VERSION}"
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_QUANTILES = (0, 0.08, 0.65, 1)
-_ONES = np.ones(SIDE**2, np.float32)
-_EYE = np.eye(3, dtype=np.float32)
-_PLACES = np.arange(SIDE**2)
+_QUANTILES = np.array([0, 0.08, 0.65, 1])
 _BLUR = cv2.getGaussianKernel(9, 1, cv2.CV_32F)
+_PLACES = np.arange(SIDE, dtype=np.float32)
 _LARGE_CROP = 4_000_000
+_STACK = 64  # crops worked on together: more would not stay in the processor's cache
+BLANK = "The image is blank."
 
 
 @dataclass(frozen=True)
@@ -51,89 +54,137 @@ def resize_images(images: Floats, shape: tuple[int, ...]) -> Floats:
     return np.clip(resized, 0, 1, out=resized)
 
 
-def _darkest_first(grey: Floats) -> Ints:
-    """The places of an image's pixels in order of their blurred grey, and then of place.
+@cache
+def _blurring(size: int) -> Floats:
+    """The matrix that blurs a row of this size, when it multiplies it from the right."""
+    return np.asarray(cv2.filter2D(np.eye(size, dtype=np.float32), -1, _BLUR.T))
 
-    Each place rides in the spare low bits of its grey, since a sort is far quicker than an argsort.
+
+def _ink_and_ground(grey: Floats) -> Floats:
+    """Weights (n, 2, pixels) that average the darkest sixth and the lightest three fifths.
+
+    Pixels go by their blurred grey, and then by place, which rides in the grey's spare low bits.
     """
-    keys = cv2.sepFilter2D(grey, -1, _BLUR, _BLUR).ravel().astype(np.float64)
-    bits = keys.view(np.int64)
-    bits |= _PLACES[: grey.size]
-    keys.sort()
-    return bits & (SIDE**2 - 1)
+    count, height, width = grey.shape
+    size = height * width
+    keys = (_blurring(height).T @ grey @ _blurring(width)).reshape(count, size).astype(np.float64)
+    keys.view(np.int64)[:] |= np.arange(size)
+    inked, bare = size // 6 + 1, size * 2 // 5
+    ordered = np.partition(keys, bare)
+    ordered[:, :bare].sort()
+    weights = np.empty((count, 2, size), np.float32)
+    weights[:, 0], weights[:, 1] = keys < ordered[:, inked, None], keys >= ordered[:, bare, None]
+    weights *= np.array([[1 / inked], [1 / (size - bare)]], np.float32)
+    return weights
 
 
-def _separate_ink(colour: Floats, grey: Floats) -> Floats:
-    """The mix of colour channels, low for ink, in which ink stands out most from the ground.
+def _separate_ink(colours: Floats, grey: Floats) -> Floats:
+    """The mix of (n, 3, pixels) colours, low for ink, in which ink stands out most from the ground.
 
     This is Fisher's direction between the darkest and the lighter pixels. Fibres and stains vary
     along the ground's own hue, so it cancels much of them.
     """
-    values = colour.reshape(-1, 3)
-    count = len(values)
-    inked, bare = count // 6 + 1, count * 2 // 5
     for _ in range(2):
-        ranked = values.take(_darkest_first(grey), 0)
-        ground_colour = _ONES[bare:count] @ ranked[bare:] / (count - bare)
-        ground = ranked[bare:] - ground_colour
-        spread: Floats = np.asarray(cv2.mulTransposed(ground, True, scale=1 / len(ground)))
-        contrast = ground_colour - _ONES[:inked] @ ranked[:inked] / inked
+        weights = _ink_and_ground(grey)
+        ink, ground = colours @ weights[:, 0, :, None], colours @ weights[:, 1, :, None]
+        centred, contrast = colours - ground, ground - ink
+        spread = (centred * weights[:, 1:]) @ centred.mT
         # Tied to the contrast, the ridge stops rounding noise from deciding the mix.
-        spread += _EYE * (0.02 * cv2.trace(spread)[0] + 2e-4 * float(contrast.dot(contrast)) + 1e-6)
-        grey = (values @ cv2.solve(spread, contrast[:, None])[1]).reshape(grey.shape)
+        ridge = 0.02 * np.linalg.trace(spread)[:, None, None] + 2e-4 * contrast.mT @ contrast + 1e-6
+        mix = np.linalg.solve(spread + ridge * np.eye(3, dtype=np.float32), contrast)
+        grey = (mix.mT @ colours).reshape(grey.shape)
     return grey
 
 
-def _levels(grey: Floats) -> tuple[float, float]:
-    """The values of ink and of ground."""
-    ordered = grey.flatten()
-    ordered.sort()
-    darkest, ink, ground, lightest = [ordered.item(int(q * (grey.size - 1))) for q in _QUANTILES]
-    if ground - ink >= 0.25 * (ground - darkest) and ground - ink >= 0.1 * (lightest - ink):
-        return ink, ground
+def _levels(grey: Floats) -> tuple[Floats, Floats]:
+    """The values of ink and of ground in each of n images, as (n, 1, 1)."""
+    ordered = np.sort(grey.reshape(len(grey), -1))
+    places = (_QUANTILES * (ordered.shape[1] - 1)).astype(int)
+    darkest, ink, ground, lightest = ordered.T[places, :, None, None]
+    usual = ground - ink >= np.maximum(0.25 * (ground - darkest), 0.1 * (lightest - ink))
     # A dot is less ink than the quantiles expect, and a tightly cut heavy stroke is more.
     sparse = ground - darkest > lightest - ground
-    return (darkest, ground) if sparse else (ink, lightest)
+    return np.where(~usual & sparse, darkest, ink), np.where(usual | sparse, ground, lightest)
 
 
-def _centred_square(ink: Floats) -> Floats:
-    """Place ink on the square, part of the way from its crop's centre to its own.
+def _centring(mass: Floats) -> Floats:
+    """Matrices (n, SIDE, size) that move rows, whose ink has this (n, size) mass, on to the square.
 
-    Only part, since intruding strokes pull on the centre of mass and the crop is evidence too.
+    They go part of the way from the crop's centre to the ink's. Only part, since intruding strokes
+    pull on the centre of mass and the crop is evidence too.
     """
-    height, width = ink.shape
-    moments = cv2.moments(ink * ink)
-    mass = max(moments["m00"], 1e-9)
-    x, y = (
-        (SIDE - 1) / 2 - (0.6 * (moments[name] / mass) + 0.4 * (side - 1) / 2)
-        for name, side in (("m10", width), ("m01", height))
-    )
-    move = np.array([[1, 0, x], [0, 1, y]])
-    return np.asarray(cv2.warpAffine(ink, move, (SIDE, SIDE)))
+    places = _PLACES[: mass.shape[1]]
+    centre = np.vecdot(mass, places) / np.maximum(mass.sum(axis=1), 1e-9)
+    move = (SIDE - 1) / 2 - (0.6 * centre + 0.4 * places[-1] / 2)
+    shares = 1 - np.abs(_PLACES[:, None] - places - move[:, None, None])  # linear interpolation
+    return np.asarray(np.maximum(shares, 0, out=shares))
 
 
-def normalise_crop(pixels: Pixels) -> NormalisedCrop:
-    """Normalise a crop of dark ink on a lighter ground.
+def _normalise_stack(small: Floats) -> tuple[Floats, Floats, Floats]:
+    """Images, ground tones and ink tones of resized crops: (n, h, w), or (n, h, w, 3)."""
+    grey = small
+    if small.ndim == 4:
+        colours = np.ascontiguousarray(small.reshape(len(small), -1, 3).mT)
+        grey = (_LUMA @ colours).reshape(small.shape[:3])
+    ink, ground = ink_tone, ground_tone = _levels(grey)
+    if small.ndim == 4:
+        grey = _separate_ink(colours, grey)
+        ink, ground = _levels(grey)
+    # A soft step between the two levels quiets the ground's texture and evens out the ink.
+    step = np.tanh((ground - grey) * (2.5 / np.maximum(ground - ink, 1e-9)) - 1.25)
+    image = (0.57 * step + 0.477).clip(0, 1)
+    mass = image * image
+    square = _centring(mass.sum(axis=2)) @ image @ _centring(mass.sum(axis=1)).mT
+    return square.clip(0, 1), ground_tone.ravel(), ink_tone.ravel()
 
-    The crop is padded halfway to a square, in log aspect, and stretched the rest of the way.
-    """
-    aspect = pixels.shape[1] / pixels.shape[0]
+
+def _small(pixels: Pixels, aspect: float) -> Floats:
+    """A crop at its size on the square: halfway to filling it, in log aspect."""
     height = max(2, round(SIDE * min(1, aspect**-0.5)))
     width = max(2, round(SIDE * min(1, aspect**0.5)))
     if pixels.size > _LARGE_CROP:
         pixels = cv2.resize(pixels, (8 * width, 8 * height), interpolation=cv2.INTER_AREA)
-    small = _resize(np.divide(pixels, 255, dtype=np.float32), height, width)
-    grey = small @ _LUMA if small.ndim == 3 else small
-    ink_tone, ground_tone = _levels(grey)
-    if ground_tone - ink_tone < 0.01:
-        raise InputError("The image is blank.")
-    if small.ndim == 3:
-        grey = _separate_ink(small, grey)
-    ink, ground = _levels(grey)
-    # A soft step between the two levels quiets the ground's texture and evens out the ink.
-    step = np.tanh(2.5 * ((ground - grey) / max(ground - ink, 1e-9) - 0.5))
-    image = _centred_square((0.57 * step + 0.477).clip(0, 1))
-    return NormalisedCrop(image.clip(0, 1), aspect, ground_tone, ink_tone)
+    return _resize(np.divide(pixels, 255, dtype=np.float32), height, width)
+
+
+def _stacks(crops: Iterable[Pixels]) -> Iterator[list[tuple[int, float, Floats]]]:
+    """Each crop's number, aspect and resized pixels, in groups of one shape."""
+    waiting = defaultdict(list)
+    for number, pixels in enumerate(crops):
+        aspect = pixels.shape[1] / pixels.shape[0]
+        small = _small(pixels, aspect)
+        waiting[small.shape].append((number, aspect, small))
+        if len(waiting[small.shape]) == _STACK:
+            yield waiting.pop(small.shape)
+    yield from waiting.values()
+
+
+def normalise_unless_blank(crops: Iterable[Pixels]) -> list[NormalisedCrop | None]:
+    """Normalise crops of dark ink on a lighter ground. A blank one gives None.
+
+    Many are far quicker together than apart, and come out just the same.
+    """
+    forms = {}
+    for stack in _stacks(crops):
+        images, grounds, inks = _normalise_stack(np.array([small for _, _, small in stack]))
+        found = zip(stack, images, grounds.tolist(), inks.tolist(), strict=True)
+        for (number, aspect, _), image, ground, ink in found:
+            is_blank = ground - ink < 0.01
+            forms[number] = None if is_blank else NormalisedCrop(image, aspect, ground, ink)
+    return [forms[number] for number in range(len(forms))]
+
+
+def normalise_crops(crops: Iterable[Pixels]) -> list[NormalisedCrop]:
+    """As `normalise_unless_blank`, but a blank is an InputError."""
+    forms = normalise_unless_blank(crops)
+    if not all(forms):
+        raise InputError(BLANK)
+    return list(filter(None, forms))
+
+
+def normalise_crop(pixels: Pixels) -> NormalisedCrop:
+    """Normalise one crop. A blank is an InputError."""
+    return normalise_crops([pixels])[0]
 
 
 NORMALISERS = {"ink-2": normalise_crop}

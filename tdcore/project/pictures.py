@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from imagecodecs import zlibng_encode
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.corpus.io.reader import decode_crop
@@ -78,7 +79,7 @@ def packed_form(form: NormalisedCrop, compact: bool) -> Row:
         "aspect": float(form.aspect),
         "ground_tone": float(form.ground_tone),
         "ink_tone": float(form.ink_tone),
-        "form": zlib.compress(image.tobytes(), 1),
+        "form": zlibng_encode(image.tobytes(), 2),
     }
 
 
@@ -135,15 +136,15 @@ def whole_picture(
     return Picture(packed_form(form, compact=False), fingerprint(form.image), file)
 
 
-def cut_picture(cut: Cut) -> Picture:
+def cut_picture(cut: Cut, form: NormalisedCrop | None = None) -> Picture:
     """A letter that is kept as a mask, if it has one. A blank crop is an InputError."""
-    form = normalise_crop(cut.crop)
+    form = form or normalise_crop(cut.crop)
     if cut.mask is None:
         return whole_picture(cut.crop, form=form)
     row = {
         **packed_form(form, compact=True),
         "preview": _preview(cut.crop),
-        "mask": zlib.compress(cut.mask.tobytes()),
+        "mask": zlibng_encode(cut.mask.tobytes(), 3),
         "light_ink": bool(cut.negative),
     }
     return Picture(row, fingerprint(form.image))

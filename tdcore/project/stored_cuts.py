@@ -2,13 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tdcore.errors import InputError
 from tdcore.folios.claims import OF_THE_CUT, Earlier, cut_fields, reconcile
 from tdcore.folios.layout import Cut
+from tdcore.imaging.ink import normalise_unless_blank
 from tdcore.project.descriptions import COLUMNS
 from tdcore.project.letters import NewLetter, insert_letters
 from tdcore.project.pictures import cut_picture
@@ -27,13 +26,13 @@ def _recorded(cut: str) -> Row:
         raise sqlite3.DatabaseError("the record of a cutting is malformed") from error
 
 
-def prepare_cuts(cuts: Iterable[Cut]) -> list[NewLetter]:
+def prepare_cuts(cuts: Sequence[Cut]) -> list[NewLetter]:
     """Cuts as they will be stored. This is the slow part, and needs no project."""
     letters = []
-    for cut in cuts:
-        fields = cut_fields(cut) | {"turns": cut.turns, "doubt": "unsure cut" * cut.doubtful}
-        with suppress(InputError):  # a cut with no ink in it is no letter
-            letters.append(NewLetter(fields | {"cut": cut_record(fields)}, cut_picture(cut)))
+    for cut, form in zip(cuts, normalise_unless_blank(cut.crop for cut in cuts), strict=True):
+        if form:  # a cut with no ink in it is no letter
+            fields = cut_fields(cut) | {"turns": cut.turns, "doubt": "unsure cut" * cut.doubtful}
+            letters.append(NewLetter(fields | {"cut": cut_record(fields)}, cut_picture(cut, form)))
     return letters
 
 

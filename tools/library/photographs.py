@@ -12,7 +12,7 @@ from tdcore.analysis.paleography.profiles import letter_weights
 from tdcore.arrays import Floats, Pixels
 from tdcore.corpus.letters import Corpus, make_table
 from tdcore.errors import InputError
-from tdcore.imaging.ink import normalise_crop
+from tdcore.imaging.ink import normalise_crops
 from tdcore.models.geometry.subspace import principal_tangents
 
 NUISANCES = 6
@@ -53,7 +53,7 @@ def altered_sample(page: Corpus) -> dict[str, Any]:
             filmed(crop, height / 22, 0.35),
         )
         try:
-            images.append([normalise_crop(version).image for version in versions])
+            images.append([form.image for form in normalise_crops(versions)])
         except InputError:  # the letter faded away
             continue
         rows.append(row)

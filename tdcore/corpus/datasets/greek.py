@@ -16,7 +16,7 @@ from tdcore.corpus.datasets.download import RemoteFile, fetch
 from tdcore.corpus.datasets.joining import join_corpora
 from tdcore.corpus.letters import Corpus, make_table
 from tdcore.imaging.decode import decode_image
-from tdcore.imaging.ink import normalise_crop
+from tdcore.imaging.ink import normalise_crops
 from tdcore.progress import Progress, part
 
 _COMMIT = "bd6335df39cc2cf8f2cae32abd2c47ea12f0a8fb"
@@ -106,15 +106,16 @@ def _date_text(first: int, last: int) -> str:
 
 def _derive(name: str, path: Path, progress: Progress) -> Arrays:
     folder = name.replace("-", "")
-    encoded, crops = [], []
     with zipfile.ZipFile(path) as archive:
         members = _members(archive)
         table = _describe(name, _read_table(archive, members, folder))
-        for row, file in enumerate(table["file"]):
-            if row % 100 == 0:
-                progress(row / len(table), f"Preparing letter {row + 1:,} of {len(table):,}")
-            encoded.append(archive.read(members[f"{folder}/cliplets/{file}"]))
-            crops.append(normalise_crop(decode_image(encoded[-1])))
+        encoded = [archive.read(members[f"{folder}/cliplets/{file}"]) for file in table["file"]]
+
+    def decoded(row: int) -> Pixels:
+        progress(row / len(table), f"Preparing letter {row + 1:,} of {len(table):,}")
+        return decode_image(encoded[row])
+
+    crops = normalise_crops(map(decoded, range(len(table))))
     arrays = {str(column): np.array(values.tolist()) for column, values in table.items()}
     for field in ("image", "aspect", "ground_tone", "ink_tone"):
         arrays[field] = np.array([getattr(crop, field) for crop in crops])

@@ -12,7 +12,7 @@ from tdcore.corpus.datasets.library import latin_library
 from tdcore.corpus.letters import Corpus, make_table
 from tdcore.errors import InputError
 from tdcore.imaging.decode import decode_image
-from tdcore.imaging.ink import normalise_crop
+from tdcore.imaging.ink import normalise_crops
 from tdcore.progress import Progress, silent
 
 _BOX = ["x", "y", "width", "height"]
@@ -49,7 +49,7 @@ def library_page(name: str, progress: Progress = silent) -> tuple[Pixels, Corpus
     pixels = decode_image((fetch([file], progress) / file.path).read_bytes())
     boxes = library.boxes[library.boxes[:, 0] == place]
     crops = [pixels[y : y + height, x : x + width] for x, y, width, height in boxes[:, 2:]]
-    forms, page = [normalise_crop(crop) for crop in crops], library.pages["page"].iat[place]
+    forms, page = normalise_crops(crops), library.pages["page"].iat[place]
     book = library.manuscripts.set_index("document", drop=False).loc[name]
     table = pd.DataFrame(boxes[:, 2:], columns=_BOX).assign(
         **book.to_dict(),

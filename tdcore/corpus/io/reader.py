@@ -1,7 +1,8 @@
 """From a folder, a zip or loose images to a corpus. One bad file never stops the rest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import batched
 from typing import IO
 
 import numpy as np
@@ -13,12 +14,13 @@ from tdcore.corpus.io.files import Entry, Listing, Source, list_files
 from tdcore.corpus.letters import Corpus, Skipped, make_table
 from tdcore.errors import InputError
 from tdcore.imaging.decode import decode_image
-from tdcore.imaging.ink import SIDE, normalise_crop
+from tdcore.imaging.ink import BLANK, SIDE, normalise_unless_blank
 from tdcore.imaging.polarity import THUMBNAIL, find_negatives, thumbnail, warmth
 from tdcore.progress import Progress, part, silent
 
 MEASURES = ("aspect", "ground_tone", "ink_tone")
 
+_BATCH = 2048
 _LONGEST_SIDE = 1024
 _SMALL_FILE = 8 * 1024**2
 _NAMES_IN_A_NOTE = 8
@@ -100,15 +102,27 @@ class _Forms:
         self.measures = np.empty((count, len(MEASURES)))
         self.faults: dict[int, str] = {}
 
-    def put(self, row: int, pixels: Pixels) -> None:
-        try:
-            form = normalise_crop(pixels)
-        except InputError as error:
-            self.faults[row] = str(error)
-        else:
-            self.faults.pop(row, None)
-            self.images[row] = form.image
-            self.measures[row] = [getattr(form, name) for name in MEASURES]
+    def put(self, rows: Iterable[int], read: Callable[[int], Pixels], progress: Progress) -> None:
+        """Normalise what `read` gives for these rows, or note why it cannot be."""
+        count = len(self.images)
+
+        def readable(batch: Iterable[int]) -> Iterator[Pixels]:
+            for row in batch:
+                progress(row / count, f"Reading image {row + 1:,} of {count:,}")
+                self.faults.pop(row, None)
+                try:
+                    yield read(row)
+                except InputError as error:
+                    self.faults[row] = str(error)
+
+        for batch in batched(rows, _BATCH, strict=False):
+            forms = normalise_unless_blank(readable(batch))
+            for row, form in zip([r for r in batch if r not in self.faults], forms, strict=True):
+                if form:
+                    self.images[row] = form.image
+                    self.measures[row] = [getattr(form, name) for name in MEASURES]
+                else:
+                    self.faults[row] = BLANK
 
     def compact(self) -> Bools:
         """Close the gaps that faults left, and say which rows remain."""
@@ -131,27 +145,23 @@ def _read_images(
     forms = _Forms(len(entries))
     thumbnails = np.zeros((len(entries), THUMBNAIL**2), np.uint8)
     warmths = np.zeros(len(entries))
-    for row, entry in enumerate(entries):
-        if row % 50 == 0 or entry.size > _SMALL_FILE // 16:
-            progress(0.9 * row / len(entries), f"Reading image {row + 1:,} of {len(entries):,}")
-        try:
-            pixels = _decode_entry(entry, negative[row])
-        except InputError as error:
-            forms.faults[row] = str(error)
-            continue
+
+    def read(row: int) -> Pixels:
+        pixels = _decode_entry(entries[row], negative[row])
         thumbnails[row], warmths[row] = thumbnail(pixels), warmth(pixels)
-        forms.put(row, pixels)
+        return pixels
+
+    def invert(row: int) -> Pixels:
+        return _decode_entry(entries[row], negative=True)
+
+    forms.put(range(len(entries)), read, part(progress, 0, 0.9))
     judged &= np.ptp(thumbnails, axis=1) > 2
     turned, doubted = np.zeros((2, len(entries)), bool)
     documents = np.asarray(frame["document"].tolist(), dtype=str)
     turned[judged], doubted[judged] = find_negatives(
         thumbnails[judged], documents[judged], warmths[judged]
     )
-    again = np.flatnonzero(turned).tolist()
-    for count, row in enumerate(again):
-        if count % 50 == 0:
-            progress(0.9 + 0.1 * count / len(again), "Inverting negatives")
-        forms.put(row, _decode_entry(entries[row], negative=True))
+    forms.put(np.flatnonzero(turned).tolist(), invert, part(progress, 0.9, 1))
     return forms, negative | turned, _polarity_notes(frame, turned, doubted)
 
 

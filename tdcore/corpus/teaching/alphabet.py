@@ -17,7 +17,7 @@ from tdcore.corpus.letters import Corpus, make_table
 from tdcore.corpus.teaching.ductus import ALPHABET
 from tdcore.corpus.teaching.hands import Document, Style, documents
 from tdcore.corpus.teaching.pen import Pen, Written, photograph
-from tdcore.imaging.ink import normalise_crop
+from tdcore.imaging.ink import normalise_crops
 from tdcore.paths import assets_folder
 
 X_HEIGHT = 26
@@ -71,7 +71,8 @@ def _read_crop(file: str) -> Pixels:
 
 def draw_letters(books: Sequence[Document]) -> dict[str, Any]:
     """The arrays that the shipped file holds, for these books."""
-    cuts = [(written, normalise_crop(crop)) for b in books for written, crop in cut_letters(b)]
+    letters, crops = zip(*(cut for book in books for cut in cut_letters(book)), strict=True)
+    cuts = list(zip(letters, normalise_crops(crops), strict=True))
     measures = [[c.aspect, c.ground_tone, c.ink_tone, w.slant, w.weight] for w, c in cuts]
     return {
         "ink": np.round([crop.image * _INK_STEPS for _, crop in cuts]).astype(np.uint8),
