@@ -8,7 +8,7 @@ import unicodedata
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from tdcore.corpus.years import year_text
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
+lazy import pandas as pd
 
-from tdcore.arrays import Floats, Labels, Pixels
+from tdcore.arrays import Floats, Frame, Labels, Pixels
 
 TEXT_COLUMNS = ("file", "letter", "document", "hand", "script", "region", "date", "page", "part")
 """Empty where unknown. `file` is unique. `date` is as typed. `part` is a data set's own split."""
@@ -68,7 +68,7 @@ class Corpus:
     """
 
     name: str
-    table: pd.DataFrame
+    table: Frame
     images: Floats
     read_crop: Callable[[str], Pixels] | None = None
     credit: str = ""

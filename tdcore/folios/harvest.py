@@ -11,16 +11,16 @@ from PIL import ExifTags, Image
 from tdcore.arrays import Pixels
 from tdcore.corpus.letters import Skipped
 from tdcore.errors import InputError
-from tdcore.folios.alignment.fitting import MisfitError, align_layout
-from tdcore.folios.cutting.page import cut_lines, skipped_lines
 from tdcore.folios.harvested import harvest_corpus
 from tdcore.folios.jobs import map_pages
-from tdcore.folios.layout import Layout, Line, Page, PageHarvest
-from tdcore.folios.line_images import cut_line_images, whole_line
-from tdcore.folios.lines.pairing import describe_mismatch, pair_page, text_lines, with_texts
-from tdcore.folios.reading import UnreadablePageError, no_surer_than_read, read_page
+from tdcore.folios.layout import Layout, Line, Page, PageHarvest, text_lines
 from tdcore.imaging.decode import decode_image
 from tdcore.progress import Progress, silent
+lazy from tdcore.folios.alignment.fitting import MisfitError, align_layout
+lazy from tdcore.folios.cutting.page import cut_lines, skipped_lines
+lazy from tdcore.folios.line_images import cut_line_images, whole_line
+lazy from tdcore.folios.lines.pairing import describe_mismatch, pair_page, with_texts
+lazy from tdcore.folios.reading import UnreadablePageError, no_surer_than_read, read_page
 
 __all__ = ["harvest", "harvest_corpus", "harvest_each", "harvest_page", "placed_lines"]
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
-from tdcore.arrays import Floats, Pixels
+from tdcore.arrays import Floats, Frame, Pixels
 from tdcore.corpus.dates import read_dates
 from tdcore.corpus.letters import Corpus, Skipped, make_table
 from tdcore.folios.layout import Box, PageHarvest
@@ -27,7 +27,7 @@ class PageLetters:
     """
 
     title: str
-    table: pd.DataFrame
+    table: Frame
     images: Floats
     crops: dict[str, Pixels]
     skipped: tuple[Skipped, ...]

@@ -3,6 +3,7 @@
 Points are (x, y) in the photograph's own pixels, upright as a viewer shows it.
 """
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import starmap
@@ -209,3 +210,10 @@ class PageHarvest:
     skipped: tuple[Skipped, ...] = ()
     size: tuple[int, int] | None = None
     unreadable: str = ""
+
+
+def text_lines(text: str) -> list[str]:
+    """The lines of a text that are not empty."""
+    return [
+        line.strip() for line in unicodedata.normalize("NFC", text).splitlines() if line.strip()
+    ]

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-import tifffile
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 lazy import cv2
 lazy import imagecodecs
 lazy import pillow_heif
+lazy import tifffile
 
 from tdcore.arrays import Pixels
 from tdcore.errors import InputError

@@ -10,8 +10,7 @@ from functools import partial
 
 from tdcore.errors import InputError
 from tdcore.folios.io.discovery import Discovery
-from tdcore.folios.layout import Layout, Page
-from tdcore.folios.lines.pairing import text_lines
+from tdcore.folios.layout import Layout, Page, text_lines
 from tdcore.limits import MAX_PROJECT_PAGES
 from tdcore.progress import Progress
 from tdcore.project.descriptions import describe, ensure_document, known_document, typed_fields

@@ -17,7 +17,7 @@ from shutil import copyfile
 from typing import Self
 from urllib.parse import quote
 
-import pandas as pd
+lazy import pandas as pd
 
 from tdcore.corpus.io.tables import clean_text
 from tdcore.corpus.letters import MAIN_TEXT, Corpus

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from tdcore.corpus.folio_order import FolioKey, folio_key
 from tdcore.corpus.io.tables import clean_text

@@ -12,9 +12,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
-from tdcore.arrays import Floats, Pixels
+from tdcore.arrays import Floats, Frame, Pixels
 from tdcore.corpus.io.reader import MEASURES
 from tdcore.corpus.letters import LAYERS, NUMBER_COLUMNS, Corpus, Skipped, make_table
 from tdcore.errors import InputError
@@ -140,7 +140,7 @@ class StoredCrops:
     """A corpus's `read_crop`, and the rows, by id, that met a condition at one revision."""
 
     project: Project
-    rows: pd.DataFrame
+    rows: Frame
     condition: str
     revision: str
     originals: Originals = field(default_factory=Originals)

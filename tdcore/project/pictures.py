@@ -7,7 +7,7 @@ mask. Since that means decoding the photograph, sheets show a small JPEG instead
 import hashlib
 import sqlite3
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -136,18 +136,21 @@ def whole_picture(
     return Picture(packed_form(form, compact=False), fingerprint(form.image), file)
 
 
-def cut_picture(cut: Cut, form: NormalisedCrop | None = None) -> Picture:
-    """A letter that is kept as a mask, if it has one. A blank crop is an InputError."""
-    form = form or normalise_crop(cut.crop)
-    if cut.mask is None:
-        return whole_picture(cut.crop, form=form)
-    row = {
-        **packed_form(form, compact=True),
-        "preview": _preview(cut.crop),
-        "mask": zlibng_encode(cut.mask.tobytes(), 3),
-        "light_ink": bool(cut.negative),
-    }
-    return Picture(row, fingerprint(form.image))
+def cut_pictures(cuts: Sequence[Cut], forms: Sequence[NormalisedCrop]) -> list[Picture]:
+    """Letters that are kept as masks, if they have them."""
+    # One kind of work at a time: taken letter by letter, it is half as fast.
+    previews = [_preview(cut.crop) for cut in cuts]
+    masks = [None if cut.mask is None else zlibng_encode(cut.mask.tobytes(), 3) for cut in cuts]
+    rows = [packed_form(form, compact=True) for form in forms]
+    return [
+        Picture(
+            row | {"preview": preview, "mask": mask, "light_ink": bool(cut.negative)},
+            fingerprint(form.image),
+        )
+        if mask
+        else whole_picture(cut.crop, form=form)
+        for cut, form, row, preview, mask in zip(cuts, forms, rows, previews, masks, strict=True)
+    ]
 
 
 def store_picture(db: sqlite3.Connection, picture: Picture) -> Row:

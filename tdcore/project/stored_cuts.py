@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 from tdcore.folios.claims import OF_THE_CUT, Earlier, cut_fields, reconcile
@@ -10,7 +11,7 @@ from tdcore.folios.layout import Cut
 from tdcore.imaging.ink import normalise_unless_blank
 from tdcore.project.descriptions import COLUMNS
 from tdcore.project.letters import NewLetter, insert_letters
-from tdcore.project.pictures import cut_picture
+from tdcore.project.pictures import cut_pictures
 from tdcore.project.rows import Row, free_name, select, to_json
 
 
@@ -28,11 +29,12 @@ def _recorded(cut: str) -> Row:
 
 def prepare_cuts(cuts: Sequence[Cut]) -> list[NewLetter]:
     """Cuts as they will be stored. This is the slow part, and needs no project."""
+    forms = normalise_unless_blank(cut.crop for cut in cuts)
+    inked = list(compress(cuts, forms))  # a cut with no ink in it is no letter
     letters = []
-    for cut, form in zip(cuts, normalise_unless_blank(cut.crop for cut in cuts), strict=True):
-        if form:  # a cut with no ink in it is no letter
-            fields = cut_fields(cut) | {"turns": cut.turns, "doubt": "unsure cut" * cut.doubtful}
-            letters.append(NewLetter(fields | {"cut": cut_record(fields)}, cut_picture(cut, form)))
+    for cut, picture in zip(inked, cut_pictures(inked, list(filter(None, forms))), strict=True):
+        fields = cut_fields(cut) | {"turns": cut.turns, "doubt": "unsure cut" * cut.doubtful}
+        letters.append(NewLetter(fields | {"cut": cut_record(fields)}, picture))
     return letters
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from tdcore.corpus.folio_order import folio_key
 from tdcore.errors import InputError

@@ -1,6 +1,7 @@
 """A page's transcription, as the user edits it."""
 
-from tdcore.folios.lines.pairing import Pair, match_lines, text_lines
+from tdcore.folios.layout import text_lines
+from tdcore.folios.lines.pairing import Pair, match_lines
 from tdcore.project.file import Project
 from tdcore.project.stored_pages import StoredPage, update_page
 

@@ -7,7 +7,8 @@ from pages.parts.folios import viewer
 from pages.parts.runtime import jobs, state
 from pages.parts.widgets import collecting, show
 from pages.parts.widgets.text import escape
-from tdcore.folios.lines.pairing import Pair, describe_mismatch, match_lines, text_lines
+from tdcore.folios.layout import text_lines
+from tdcore.folios.lines.pairing import Pair, describe_mismatch, match_lines
 from tdcore.project.collecting import cut_again
 from tdcore.project.file import Project
 from tdcore.project.stored_pages import StoredPage

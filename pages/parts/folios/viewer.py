@@ -20,9 +20,9 @@ from pages.parts.runtime import workspace
 from pages.parts.widgets.text import escape
 from tdcore.arrays import Pixels
 from tdcore.errors import InputError
-from tdcore.folios.layout import Box, Line, Points
+from tdcore.folios.layout import Box, Line, Points, text_lines
 from tdcore.folios.lines.mending import foot
-from tdcore.folios.lines.pairing import Pair, text_lines
+from tdcore.folios.lines.pairing import Pair
 from tdcore.folios.lines.writing import rescale
 from tdcore.imaging.decode import decode_image
 from tdcore.paths import assets_folder

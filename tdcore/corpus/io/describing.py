@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
+from tdcore.arrays import Frame
 from tdcore.corpus.dates import read_dates
 from tdcore.corpus.io.columns import SYNONYMS
 from tdcore.corpus.io.files import Entry, Listing, portable_name
@@ -43,7 +44,7 @@ _Row = dict[str, str]
 class Description:
     """A row for each image that is to be read, and what was left out or assumed."""
 
-    frame: pd.DataFrame = field(default_factory=pd.DataFrame)
+    frame: Frame
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -287,7 +288,7 @@ def describe(
         for table in tables
         if not {"file", "document", "folder"} & set(table.columns)
     ]
-    result = Description(skipped=[*listing.skipped, *unusable])
+    result = Description(pd.DataFrame(), skipped=[*listing.skipped, *unusable])
     result.notes += [note for table in tables for note in table.notes]
     others = {CREDIT_FILE, *(table.name for table in tables)}
     images = [name for name in listing.entries if not is_table(name) and name not in others]

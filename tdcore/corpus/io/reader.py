@@ -6,7 +6,7 @@ from itertools import batched
 from typing import IO
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from tdcore.arrays import Bools, Pixels
 from tdcore.corpus.io.describing import CREDIT_FILE, describe

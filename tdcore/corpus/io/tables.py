@@ -13,9 +13,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-from bs4.dammit import UnicodeDammit
+lazy import pandas as pd
+lazy from bs4.dammit import UnicodeDammit
 
+from tdcore.arrays import Frame
 from tdcore.corpus.io.columns import recognise_columns
 from tdcore.errors import InputError
 from tdcore.limits import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES
@@ -59,7 +60,7 @@ class Table:
     """
 
     name: str
-    cells: pd.DataFrame
+    cells: Frame
     columns: Mapping[str, str]
     notes: tuple[str, ...] = ()
     code_page: str = ""

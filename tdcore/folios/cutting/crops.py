@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
-from scipy.ndimage import find_objects
+lazy from scipy.ndimage import find_objects
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.errors import InputError

@@ -129,7 +129,7 @@ def _aligned_cuts(
             for index in np.flatnonzero(at.spelling.letters).tolist()
             if (box := whole_box(bounds[index], pixels.shape))
         }
-        masks = strip_masks(at.strip, sign_map, list(boxes), list(boxes.values()))
+        masks = list(strip_masks(at.strip, sign_map, list(boxes), list(boxes.values())))
         confidence = at.confidence.astype(float).round(3).tolist()
         for (index, box), unturned in zip(boxes.items(), masks, strict=True):
             sign, position = at.spelling.signs[index], at.spelling.positions[index]

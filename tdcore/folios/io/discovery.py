@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from bs4.dammit import UnicodeDammit
+lazy from bs4.dammit import UnicodeDammit
 
 from tdcore.corpus.io.files import Entry, portable_name
 from tdcore.corpus.io.files import Source as Files

@@ -5,7 +5,7 @@ from math import atan2, pi
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+lazy from scipy.ndimage import gaussian_filter1d
 
 from tdcore.arrays import Floats
 from tdcore.errors import InputError

@@ -3,7 +3,6 @@
 A line keeps the text that it has. The others are paired, in order, by how well each text aligns.
 """
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -16,7 +15,7 @@ from tdcore.arrays import Floats, Pixels
 from tdcore.errors import InputError
 from tdcore.folios.alignment.fitting import CONVINCING_FIT, GOOD_FIT, LEAST_PAGE_FIT
 from tdcore.folios.alignment.pair_trials import PairTrials
-from tdcore.folios.layout import Line
+from tdcore.folios.layout import Line, text_lines
 from tdcore.folios.lines.finding import find_writing
 from tdcore.folios.reading import fold, read_lines
 
@@ -34,13 +33,6 @@ class Pair(NamedTuple):
 
     line: int | None
     text: int | None
-
-
-def text_lines(text: str) -> list[str]:
-    """The lines of a text that are not empty."""
-    return [
-        line.strip() for line in unicodedata.normalize("NFC", text).splitlines() if line.strip()
-    ]
 
 
 def _best_in_order(gains: Floats) -> _Pairs:

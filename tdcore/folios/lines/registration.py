@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from scipy import fft
+lazy from scipy import fft
 
 from tdcore.arrays import Floats, Pixels
 from tdcore.folios.layout import Line

@@ -5,11 +5,11 @@ import pytest
 
 from tdcore.errors import InputError
 from tdcore.folios.harvest import harvest_page
-from tdcore.folios.layout import Box, Layout
+from tdcore.folios.layout import Box, Layout, text_lines
 from tdcore.folios.lines import pairing
 from tdcore.folios.lines.finding import find_writing
 from tdcore.folios.lines.mending import draw_line, mark_column
-from tdcore.folios.lines.pairing import Pair, describe_mismatch, match_lines, text_lines
+from tdcore.folios.lines.pairing import Pair, describe_mismatch, match_lines
 from tests.support.harvest_mismatches import MISMATCHES, recovered
 from tests.support.harvest_page import HEIGHT, LINES, PAGE, WIDTH, clean_cuts, page_of
 
