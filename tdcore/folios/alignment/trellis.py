@@ -137,29 +137,30 @@ class Trellis:
         return shares
 
 
-def _rescale(cells: Floats, width: int) -> None:
-    rows = cells.reshape(-1, width)
-    rows /= rows.max(axis=1, keepdims=True)
-    rows[:, :-1] += _TINY
-
-
 def _forward_backward(emit: Floats, moves: Moves, counts: list[int]) -> Floats:
     """Forward times backward, up to a factor for each row. `counts` gives the rows at each time."""
     stays, skips, first, last = moves
     width = len(first)
     sizes = [count * width for count in counts]
     starts = np.cumsum([0, *sizes]).tolist()
+    ones, floor = np.ones(width), np.tile([*[_TINY] * (width - 1), 0], counts[0])
+
+    def rescale(cells: Floats) -> None:
+        cells *= (1 / (cells.reshape(-1, width) @ ones)).repeat(width)
+        cells += floor[: len(cells)]
+
     forward = np.empty_like(emit)
     forward[: sizes[0]] = np.tile(first, counts[0]) * emit[: sizes[0]]
     for time in range(1, len(counts)):
         was, now, size = starts[time - 1], starts[time], sizes[time]
         before, cells = forward[was : was + size], forward[now : now + size]
-        cells[:] = before
-        cells[:-1] += (before * stays[was : was + size])[1:]
-        cells[1:] += (before * skips[was : was + size])[:-1]
+        np.multiply(before[1:], stays[was + 1 : was + size], cells[:-1])
+        cells[-1] = 0
+        cells += before
+        cells[1:] += before[:-1] * skips[was : was + size - 1]
         cells *= emit[now : now + size]
         if time % 4 == 0:
-            _rescale(cells, width)
+            rescale(cells)
 
     backward = np.tile(last, counts[0])
     for time in range(len(counts) - 1, 0, -1):
@@ -171,6 +172,6 @@ def _forward_backward(emit: Floats, moves: Moves, counts: list[int]) -> Floats:
         cells[:-1] += cells[1:] * skips[was : was + size - 1]
         cells[1:] += staying
         if time % 4 == 0:
-            _rescale(cells, width)
+            rescale(cells)
     forward[: sizes[0]] *= backward
     return forward

@@ -33,7 +33,7 @@ class PageInk:
 
 
 def _evened(ink: Floats, pitch: float) -> Floats:
-    """Strengthen pale writing, such as a rubric, as far as the grain of the ground allows."""
+    """Strengthen pale writing, such as a rubric, in place, as far as the ground's grain allows."""
     cell = max(1, round(pitch / 4))
     darkest = cv2.dilate(cv2.blur(ink, (2, 2)), np.ones((cell, cell), np.uint8))[::cell, ::cell]
     ground, grain = np.quantile(ink[::cell, ::cell], 0.3), np.quantile(darkest, 0.3)
@@ -42,7 +42,10 @@ def _evened(ink: Floats, pitch: float) -> Floats:
     local = cv2.blur(cv2.morphologyEx(darkest, cv2.MORPH_CLOSE, window), (3, 3)) - ground
     palest = max(_PALEST * dark, 4 * float(grain - ground), 0.02)
     gain = np.maximum(_STRONG * dark / np.maximum(local, palest), 1).astype(np.float32)
-    return np.asarray((ink - ground) * cv2.resize(gain, ink.shape[::-1]) + ground, np.float32)
+    ink -= ground
+    ink *= cv2.resize(gain, ink.shape[::-1])
+    ink += ground
+    return ink
 
 
 def darkness(grey: Pixels, pitch: float) -> Floats:
