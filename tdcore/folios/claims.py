@@ -77,6 +77,8 @@ def _box(row: Row) -> list[float]:
 def _claimed(cuts: Sequence[Row], standing: Sequence[Earlier]) -> Bools:
     """Which cuts are letters that stand. A place that one was moved from is free for any other."""
     held = [each.now or each.was or {} for each in standing]
+    if not held:
+        return np.zeros(len(cuts), bool)
     rows = held + [each.was for each in standing if each.was and each.now]
     overlap = overlaps(list(map(_box, cuts)), list(map(_box, rows)))
     labels, known = (

@@ -36,6 +36,8 @@ def _prepare_pillow() -> None:
     Image.init()
     # Pillow's own limit is below an ordinary scan of a large folio; ours is checked instead.
     Image.MAX_IMAGE_PIXELS = None
+    # Keep 64 MB for the next photograph: fresh memory costs half as much again as the decoding.
+    Image.core.set_blocks_max(4)
 
 
 def _check_size(width: int, height: int) -> None:

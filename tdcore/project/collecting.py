@@ -115,9 +115,9 @@ def add_pages(
                 collected.skipped.append(Skipped(page.title, str(error)))
                 continue
             own = take_description(db, each, page_row(db, title)["name"], agreed[page.document])
-            letters = [replace(one, fields={**one.fields, **own}) for one in letters]  # noqa: PLW2901
+            described = [NewLetter({**one.fields, **own}, one.crop) for one in letters]
             update_page(db, title, text=text, transcription=each.transcription or digest)
-            _store_harvest(db, title, (result, letters), collected)
+            _store_harvest(db, title, (result, described), collected)
             for setting in (settings or {}).items():
                 db.execute("INSERT OR IGNORE INTO settings VALUES (?, ?)", setting)
         collected.pages += [] if each.title else [title]

@@ -11,7 +11,7 @@ from tdcore.errors import InputError
 from tdcore.limits import MAX_PROJECT_LETTERS
 from tdcore.project.descriptions import ensure_document
 from tdcore.project.pictures import Picture, store_content, store_picture, whole_picture
-from tdcore.project.rows import Row, insert, update
+from tdcore.project.rows import Row, insert_all, update
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +44,12 @@ def _stored(db: sqlite3.Connection, letter: NewLetter) -> Row:
 
 def insert_letters(db: sqlite3.Connection, letters: Iterable[NewLetter]) -> int:
     """Add letters whose `file` is new, and count them. A blank crop is an InputError."""
-    count = 0
-    for letter in letters:
-        row = _stored(db, letter)
-        if "document" not in row:
-            row["document"] = ensure_document(db, "")["id"]
-        insert(db, "letters", row)
-        count += 1
+    rows = (_stored(db, letter) for letter in letters)
+    placed = (
+        row if "document" in row else row | {"document": ensure_document(db, "")["id"]}
+        for row in rows
+    )
+    count = insert_all(db, "letters", placed)
     check_room(db)
     return count
 

@@ -6,13 +6,14 @@ import json
 import sqlite3
 from collections.abc import Collection, Container, Iterable, Mapping
 from functools import lru_cache
-from itertools import count
+from itertools import batched, count, groupby
 from typing import Any
 
 from tdcore.project.schema import expected_layout
 
 Row = dict[str, Any]
 
+_ROWS_AT_ONCE = 50
 _JSON = json.JSONEncoder(default=vars, separators=(",", ":"))
 
 
@@ -23,9 +24,9 @@ def _columns(table: str, names: Collection[str]) -> Collection[str]:
 
 
 @lru_cache(maxsize=256)
-def _insertion(table: str, names: tuple[str, ...]) -> str:
-    marks = ", ".join("?" * len(names))
-    return f"INSERT INTO {table} ({', '.join(_columns(table, names))}) VALUES ({marks})"
+def _insertion(table: str, names: tuple[str, ...], rows: int = 1) -> str:
+    marks = ", ".join([f"({', '.join('?' * len(names))})"] * rows)
+    return f"INSERT INTO {table} ({', '.join(_columns(table, names))}) VALUES {marks}"
 
 
 def select(db: sqlite3.Connection, query: str, *values: object) -> list[Row]:
@@ -38,6 +39,19 @@ def select(db: sqlite3.Connection, query: str, *values: object) -> list[Row]:
 def insert(db: sqlite3.Connection, table: str, row: Mapping[str, Any]) -> int:
     """Add a row, and give its id."""
     return db.execute(_insertion(table, tuple(row)), tuple(row.values())).lastrowid or 0
+
+
+def insert_all(db: sqlite3.Connection, table: str, rows: Iterable[Mapping[str, Any]]) -> int:
+    """Add rows, and count them.
+
+    They go many to a statement, since for each statement SQLite copies every page that it touches.
+    """
+    added = 0
+    for names, alike in groupby(rows, tuple):
+        for batch in batched(alike, _ROWS_AT_ONCE, strict=False):
+            values = [value for row in batch for value in row.values()]
+            added += db.execute(_insertion(table, names, len(batch)), values).rowcount
+    return added
 
 
 def update(

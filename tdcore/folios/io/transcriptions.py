@@ -78,7 +78,7 @@ def _parse(data: bytes) -> Element:
 def _numbers(text: str | None) -> list[float]:
     """The numbers in an attribute, or none if any part of it is not a number."""
     try:
-        numbers = [float(part) for part in re.findall(r"[^\s,;()]+", text or "")]
+        numbers = list(map(float, re.findall(r"[^\s,;()]+", text or "")))
     except ValueError:
         return []
     return numbers if all(math.fabs(number) < _FAR for number in numbers) else []
