@@ -84,7 +84,7 @@ def main() -> None:
     pages = discover_pages(parser.parse_args().pages).pages
     found = [example for page in pages for example in examples(page, rng)]
     rows, truth, weights = map(np.concatenate, zip(*found, strict=True))
-    model = LogisticRegression(C=30, max_iter=2000).fit(rows, truth, weights)
+    model = LogisticRegression(alpha=1 / 30, max_iter=2000).fit(rows, truth, weights)
     area = roc_auc_score(truth, model.decision_function(rows), sample_weight=weights)
     print(f"# {len(rows):,} letters; area under the ROC curve {area:.3f}")
     print(f"_WEIGHTS = np.array({model.coef_[0].round(1).tolist()})")

@@ -44,7 +44,7 @@ def main(folder: Path) -> None:
         for half in (fitting, ~fitting)
     )
     evidence, inverted = zip(examples(kept), examples(latin_crops(folder)), strict=True)
-    regression = LogisticRegression(C=100, fit_intercept=False)
+    regression = LogisticRegression(alpha=0.01, fit_intercept=False)
     fitted = regression.fit(np.vstack(evidence), np.concatenate(inverted)).coef_[0]
     tested, truth = examples(held)
     for name, weights in (("Shipped", np.array(WEIGHTS)), ("Refitted", fitted)):

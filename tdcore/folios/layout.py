@@ -4,7 +4,7 @@ Points are (x, y) in the photograph's own pixels, upright as a viewer shows it.
 """
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import starmap
 from math import log
@@ -217,3 +217,11 @@ def text_lines(text: str) -> list[str]:
     return [
         line.strip() for line in unicodedata.normalize("NFC", text).splitlines() if line.strip()
     ]
+
+
+def cited_lines(lines: Sequence[Line]) -> list[int]:
+    """The numbers, among all a page's lines, of those that count in "22r line 5".
+
+    They are the main text and its headings: no gloss, folio number or initial.
+    """
+    return [number for number, line in enumerate(lines, 1) if line.layer in ("main", "heading")]

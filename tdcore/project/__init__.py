@@ -3,7 +3,7 @@
 Others may import:
     file            Project: open, undo, read letters, keep models
     documents       list, describe, rename, merge and split documents
-    hands           HandRange, hand_ranges, set_hand_ranges
+    hands           ranges of hands, as they are stored and as they are cited
     stored_pages    list and load pages, or give them back as `Page`s
     collecting      add_pages, cut_again, replace_cuts
     importing       add_corpus

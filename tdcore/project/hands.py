@@ -14,17 +14,19 @@ lazy import pandas as pd
 from tdcore.corpus.folio_order import FolioKey, folio_key
 from tdcore.corpus.io.tables import clean_text
 from tdcore.errors import InputError
+from tdcore.folios.layout import cited_lines
 from tdcore.project.descriptions import known_document
 from tdcore.project.rows import insert
 from tdcore.project.schema import APART
+from tdcore.project.stored_pages import read_lines
 lazy from tdcore.project.file import Project
 
 
 class HandRange(NamedTuple):
     """A stretch of a document in one hand, both ends included.
 
-    Pages go by name, and lines count from 1; None is the edge of the page. Where ranges overlap, a
-    person's prevails over a model's, and then the later one.
+    Pages go by name, and lines by their numbers among all of the page's, from 1; None is the edge
+    of the page. Where ranges overlap, a person's prevails over a model's, and then the later one.
     """
 
     hand: str
@@ -93,6 +95,41 @@ def hand_ranges(project: Project, document: str) -> list[HandRange]:
         return read_ranges(db, known_document(db, document)["id"])
 
 
+def _cited_at_ends(project: Project, document: str, span: HandRange) -> list[list[int]]:
+    """The `cited_lines` of a range's first and last pages. A page of imported crops has none."""
+    query = "SELECT id FROM pages WHERE document = ? AND name = ?"
+    with project.reading() as db:
+        number = known_document(db, document)["id"]
+        ends = (span.first_page, span.last_page)
+        pages = [db.execute(query, (number, name)).fetchone() for name in ends]
+        return [cited_lines(read_lines(db, *page)) if page else [] for page in pages]
+
+
+def as_cited(project: Project, document: str, span: HandRange) -> HandRange:
+    """A stored range with its lines counted as a reader counts them: without the glosses."""
+    above, below = _cited_at_ends(project, document, span)
+    first, last = span.first_line, span.last_line
+    return span._replace(
+        first_line=bisect_left(above, first) + 1 if first and above else first,
+        last_line=max(bisect_right(below, last), 1) if last and below else last,
+    )
+
+
+def from_cited(project: Project, document: str, span: HandRange) -> HandRange:
+    """The range to store for one whose lines are counted as a reader counts them."""
+
+    def numbered(page: str, line: int | None, cited: list[int]) -> int | None:
+        if line and 0 < len(cited) < line:
+            raise InputError(f"{page} has {len(cited)} lines, not counting any glosses.")
+        return cited[line - 1] if line and cited else line
+
+    above, below = _cited_at_ends(project, document, span)
+    return span._replace(
+        first_line=numbered(span.first_page, span.first_line, above),
+        last_line=numbered(span.last_page, span.last_line, below),
+    )
+
+
 def set_hand_ranges(
     project: Project, document: str, ranges: Iterable[HandRange], words: str = ""
 ) -> None:
@@ -100,7 +137,8 @@ def set_hand_ranges(
     given = [each._replace(hand=clean_text(each.hand)) for each in ranges]
     for each in given:
         if each.start > each.stop:
-            raise InputError(f"This range ends before it begins. {each}")
+            cited = as_cited(project, document, each)
+            raise InputError(f"This range ends before it begins. {cited}")
     with project.change(words or f"Set the hands of {document}") as db:
         number = known_document(db, document)["id"]
         if given != read_ranges(db, number):

@@ -42,7 +42,8 @@ def figures():
 
 
 def letters():
-    corpus = corpora.choose_corpus(default="digits")
+    corpus = corpora.load_corpus(corpora.choose_name(default="digits"))
+    corpora.show_credit(corpus)
     rows = sheet.letter_sheet(corpus, np.arange(100, 200), "letters", "many", show="both")
     st.text(f"Rows {rows}")
 

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -19,9 +20,10 @@ from tdcore.project.documents import (
 )
 from tdcore.project.export import exported_files
 from tdcore.project.file import Project
-from tdcore.project.hands import HandRange, hand_ranges, set_hand_ranges
+from tdcore.project.hands import HandRange, as_cited, from_cited, hand_ranges, set_hand_ranges
 from tdcore.project.importing import add_corpus
-from tdcore.project.stored_pages import list_pages, load_page
+from tdcore.project.publishing.tei import tei_bytes
+from tdcore.project.stored_pages import list_pages, load_page, update_page
 from tests.support.projects import state
 
 TABLE = {"books/documents.csv": b"document,hand,date\nMS 1,Anna,s. xii\nMS 2,Otto,1400\n"}
@@ -132,6 +134,19 @@ def test_ranges_give_letters_their_hands_and_are_replaced_as_one_change(book, le
     assert state(book) == before
     with pytest.raises(InputError, match="ends before it begins"):
         set_hand_ranges(book, "MS 1", [HandRange("B", "10r.png", "2v.png")])
+
+
+def test_a_range_is_typed_shown_and_exported_without_counting_the_folio_number(book):
+    number, *rest = load_page(book, "MS 1/2r.png").lines
+    with book.change("Gloss") as db:
+        update_page(db, "MS 1/2r.png", lines=[replace(number, layer="gloss"), *rest])
+    typed = HandRange("B", "2r.png", "2v.png", first_line=2, last_line=2)
+    set_hand_ranges(book, "MS 1", [stored := from_cited(book, "MS 1", typed)])
+    assert hands(book) == {"2r": "Anna Anna B", "2v": "B B Anna", "10r": "Anna Anna Anna"}
+    assert as_cited(book, "MS 1", stored) == typed
+    assert b">2r line 2 to 2v line 2<" in tei_bytes(book)
+    with pytest.raises(InputError, match="has 2 lines"):
+        from_cited(book, "MS 1", typed._replace(first_line=3))
 
 
 def test_a_range_stays_on_its_line_when_one_above_is_deleted(book):

@@ -14,7 +14,7 @@ from tdcore.corpus.io.tables import clean_text
 from tdcore.corpus.letters import Corpus
 from tdcore.project.documents import edit_document, list_documents, merge_documents, move_pages
 from tdcore.project.file import Project
-from tdcore.project.hands import HandRange, hand_ranges, set_hand_ranges
+from tdcore.project.hands import HandRange, as_cited, from_cited, hand_ranges, set_hand_ranges
 from tdcore.project.stored_pages import list_pages
 
 _ALPHABET_FROM = 2_000
@@ -135,6 +135,10 @@ def _page_box(label: str, pages: pd.DataFrame, index: int, key: str) -> int:
     return st.selectbox(label, range(len(pages)), index, names.__getitem__, key=key, width=170)
 
 
+def _add_range(project: Project, name: str, cited: HandRange) -> None:
+    set_hand_ranges(project, name, [*hand_ranges(project, name), from_cited(project, name, cited)])
+
+
 def _hands(project: Project, name: str, pages: pd.DataFrame) -> None:
     ranges = hand_ranges(project, name)
     st.markdown("A hand may cover a range, such as 22r line 5 to 28r. The rest is the document's.")
@@ -148,10 +152,11 @@ def _hands(project: Project, name: str, pages: pd.DataFrame) -> None:
         if st.form_submit_button("Add the range", type="primary"):
             (first, first_line), (last, last_line) = ends
             added = HandRange(hand, first, last, first_line, last_line)
-            save(set_hand_ranges, project, name, [*ranges, added])
+            save(_add_range, project, name, added)
     if ranges:
         with st.form(f"remove range:{name}:{hash(tuple(ranges))}", border=False):
-            gone = st.selectbox("Ranges", ranges, format_func=str)
+            cited = {each: str(as_cited(project, name, each)) for each in ranges}
+            gone = st.selectbox("Ranges", ranges, format_func=cited.__getitem__)
             if st.form_submit_button("Remove this range"):
                 save(set_hand_ranges, project, name, [each for each in ranges if each != gone])
 

@@ -18,20 +18,6 @@ from tdcore.project.file import Project
 _DEFAULT = "teaching"
 
 
-def choose_corpus(
-    key: str = "corpus",
-    label: str = "Corpus",
-    default: str = _DEFAULT,
-    names: Sequence[str] | None = None,
-    credit: bool = True,
-) -> Corpus:
-    """Draw the chooser, and return the corpus chosen. The page stops here until it is open."""
-    corpus = load_corpus(choose_name(key, label, default, names))
-    if credit:
-        show_credit(corpus)
-    return corpus
-
-
 def choose_name(
     key: str = "corpus",
     label: str = "Corpus",

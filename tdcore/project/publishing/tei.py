@@ -9,6 +9,7 @@ import pandas as pd
 from tdcore.folios.io.choosing import folio_of
 from tdcore.folios.io.transcriptions import SOFTWARE
 from tdcore.folios.io.xml_writing import add, xml_bytes
+from tdcore.folios.layout import cited_lines
 from tdcore.project.documents import list_documents
 from tdcore.project.file import Project
 from tdcore.project.hands import HandRange, hand_ranges, hands_at
@@ -19,6 +20,7 @@ class _Line(NamedTuple):
     page: str
     folio: str
     number: int
+    cited: int
     opens_page: bool
     closes_page: bool
 
@@ -50,9 +52,10 @@ def _main_lines(project: Project, document: str) -> list[_Line]:
     for page in project_pages(project, [document]):
         lines = page.read_layout().lines if page.read_layout else ()
         numbers = [number for number, line in enumerate(lines, 1) if line.layer == "main"]
+        cited = {number: place for place, number in enumerate(cited_lines(lines), 1)}
         found += [
-            _Line(page.name, folio_of(page), number, number == numbers[0], number == numbers[-1])
-            for number in numbers
+            _Line(page.name, folio_of(page), n, cited[n], n == numbers[0], n == numbers[-1])
+            for n in numbers
         ]
     return found
 
@@ -82,8 +85,8 @@ def _describe(parent: Element, name: str, project: Project, document: str, usual
             note.set("resp", "#software")
         add(note, "name", hand)
         for first, last in ((run[0], run[-1]) for run in runs):
-            start = first.folio + ("" if first.opens_page else f" line {first.number}")
-            stop = last.folio + ("" if last.closes_page else f" line {last.number}")
+            start = first.folio + ("" if first.opens_page else f" line {first.cited}")
+            stop = last.folio + ("" if last.closes_page else f" line {last.cited}")
             ends = {"from": first.folio, "to": last.folio}
             words = {key: "".join(folio.split()) for key, folio in ends.items()}
             add(note, "locus", start if start == stop else f"{start} to {stop}", **words)

@@ -15,7 +15,7 @@ from tdcore.analysis.paleography.features import fold_letters, shape_features
 from tdcore.arrays import Floats, Ints
 from tdcore.corpus.letters import Corpus
 from tdcore.errors import InputError
-from tdcore.folios.layout import Layer, Line
+from tdcore.folios.layout import Layer, Line, cited_lines
 
 MOST_PAGES = 3000
 SAMPLE = 24_000
@@ -99,13 +99,12 @@ def _baseline(line: Line) -> float:
 
 def _line_table(folios: Sequence[Folio], written: list[int], layer: Layer) -> pd.DataFrame:
     """The lines of a layer. A heading is counted among the main lines, though it has no hand."""
-    listed = (layer, "heading") if layer == "main" else (layer,)
-    rows = [
-        (page, number, _baseline(line))
-        for page in written
-        for number, line in enumerate(folios[page].lines, 1)
-        if line.layer in listed
-    ]
+    rows = []
+    for page in written:
+        lines = folios[page].lines
+        own = [number for number, line in enumerate(lines, 1) if line.layer == layer]
+        numbers = cited_lines(lines) if layer == "main" else own
+        rows += [(page, number, _baseline(lines[number - 1])) for number in numbers]
     table = pd.DataFrame(rows, columns=["page", "number", "y"]).astype({"page": int, "number": int})
     return table.assign(line=table.groupby("page").cumcount() + 1)
 

@@ -54,6 +54,8 @@ def split_hands(corpus: Corpus) -> list[Part]:
         return whole
     folios = table.groupby("page")["folio"].first()
     labels = [folios[name] or IMAGE_NAME.sub("", name) for name in names]
+    # Lines are cited by their place in the main text, among which glosses have numbers too.
+    lines[:, 1] = np.arange(len(lines)) - np.searchsorted(lines[:, 0], lines[:, 0]) + 1
     return [
         Part(rows[hands[of_row] == hand], _extent(hands == hand, lines, labels))
         for hand in pd.unique(hands)

@@ -1,5 +1,7 @@
 """The simulated codex: divided, corrected and saved."""
 
+from dataclasses import replace
+
 import pytest
 
 from tdcore.analysis.paleography.codex import corrections
@@ -118,6 +120,8 @@ def test_a_mixed_query_is_parted(cut_codex):
     first, second = split_hands(mixed)
     assert (first.label, second.label) == ("2r lines 1 to 6", "2r line 7 to 2v")
     assert mixed.table["line"][first.rows].max() == 6
+    glossed = replace(mixed, table=mixed.table.assign(line=2 * mixed.table["line"]))
+    assert [part.label for part in split_hands(glossed)] == [first.label, second.label]
     assert len(split_hands(letters.take(letters.table["page"] == "1r.jpg"))) == 1
 
 
