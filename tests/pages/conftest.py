@@ -4,6 +4,13 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.serving import SCREEN, find_browser, launch_browser, serve
 
 UNOPTIMISED = "--js-flags=--no-maglev --no-opt"  # a test's page closes before that would pay
+# A click can miss a control that is still sliding into place, and axe would judge a fading colour.
+NO_MOTION = """{
+  const sheet = new CSSStyleSheet(), animate = Element.prototype.animate;
+  sheet.insertRule("*,::before,::after {transition: none !important; animation: none !important}");
+  document.adoptedStyleSheets.push(sheet);
+  Element.prototype.animate = function (frames) { return animate.call(this, frames, 0); };
+}"""
 PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)
 
@@ -31,34 +38,51 @@ def app(running_app):
 
 
 @pytest.fixture(scope="session")
-def spare_contexts(browser):
-    """Used again by later tests, since loading the app's scripts afresh is most of a short test."""
+def spare_pages(browser):
+    """Used again by later tests: a new tab takes three times as long to load the app's scripts."""
     return []
 
 
+def fresh_page(browser):
+    context = browser.new_context(viewport=SCREEN)
+    context.set_default_timeout(PATIENCE)
+    context.add_init_script(NO_MOTION)
+    return context.new_page()
+
+
+def wipe(page):
+    """Leave nothing of a test in its tab."""
+    for other in set(page.context.pages) - {page}:
+        other.close()
+    page.unroute_all(behavior="ignoreErrors")
+    page.goto("about:blank")
+    page.set_viewport_size(SCREEN)
+    page.mouse.move(0, 0)
+    page.context.clear_cookies()
+    tools = page.context.new_cdp_session(page)
+    tools.send("Page.resetNavigationHistory")
+    tools.detach()
+
+
 @pytest.fixture
-def new_page(browser, spare_contexts):
+def new_page(browser, spare_pages):
     """Opens a browser with no history or cookies. A request to any other host fails the test."""
-    contexts, outside = [], []
+    pages, outside = [], []
 
     def note(request):
         if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
             outside.append(request.url)
 
     def make():
-        context = spare_contexts.pop() if spare_contexts else browser.new_context(viewport=SCREEN)
-        context.set_default_timeout(PATIENCE)
-        context.on("request", note)
-        contexts.append(context)
-        return context.new_page()
+        pages.append(spare_pages.pop() if spare_pages else fresh_page(browser))
+        pages[-1].context.on("request", note)
+        return pages[-1]
 
     yield make
-    for context in reversed(contexts):
-        for page in context.pages:
-            page.close()
-        context.remove_listener("request", note)
-        context.clear_cookies()
-        spare_contexts.append(context)
+    for page in reversed(pages):
+        page.context.remove_listener("request", note)
+        wipe(page)
+        spare_pages.append(page)
     assert outside == []
 
 

@@ -16,11 +16,8 @@ ADDRESSES = [
     for file in sorted((app_folder() / "pages").glob("[!_]*.py"))
     for query in QUERIES.get(file.stem, [""])
 ]
-# Streamlit fades a page while it runs again, and axe would measure the colours in mid-fade.
-AT_REST = """
-*, ::before, ::after { transition: none !important; animation: none !important; }
-[data-stale="true"] { opacity: 1 !important; }
-"""
+# Streamlit dims a page while it runs again, and axe would measure those colours.
+AT_REST = '[data-stale="true"] { opacity: 1 !important; }'
 
 
 @pytest.mark.parametrize("address", ADDRESSES)

@@ -140,5 +140,5 @@ def check_view(
     burst(page, seed, moves, skip)
     other = new_page()
     check_link(app, page, other)
-    other.close()
+    other.goto("about:blank")
     check_back(page)
