@@ -15,7 +15,7 @@ from unittest.mock import patch
 import psutil
 from skimage import io, transform
 
-from benchmarks.measure import data_folder, print_table, timed_command
+from benchmarks.measure import data_folder, print_table, timed, timed_command
 from tdcore.folios.harvest import harvest_page
 from tdcore.folios.io.discovery import discover_pages
 from tdcore.folios.layout import Page, PageHarvest, Source
@@ -54,6 +54,12 @@ def _real(folder: Path, result: PageHarvest) -> Iterator[Row]:
         f"`tdcore harvest`, {count:,} letters, with start-up",
         f"{count / run.seconds:,.0f} a second, in {run.megabytes:.0f} MB",
     )
+    for state in ("starting its workers", "its workers running"):
+        fresh = Project.create(folder / f"{state}.tdproject")
+        seconds = timed(partial(collecting.add_pages, fresh, data_folder() / "codex"))[1]
+        yield f"`add_pages`, {state}", f"{count / seconds:,.0f} a second"
+    again = partial(collecting.add_pages, fresh, data_folder() / "codex")
+    yield "The same pages again, all saved already", _cost(again)
     yield "Bytes a letter, beyond the photographs", _bytes_a_letter(project)
     start = time.process_time()
     collecting.replace_cuts(project, {list_pages(project).index[3]: result.cuts}, "Cut again")
@@ -145,6 +151,9 @@ def _book(folder: Path, result: PageHarvest) -> Iterator[Row]:
         "Checking and opening it elsewhere",
         _cost(partial(Project.from_file, folder / "download", copy)),
     )
+    elsewhere = Project(copy)
+    yield "Undoing the addition", _cost(elsewhere.undo)
+    yield "Redoing it", _cost(elsewhere.redo)
     yield from _uses(copy)
 
 

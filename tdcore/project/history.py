@@ -10,7 +10,10 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
+from tdcore.project.rows import Row, insert_all
 from tdcore.project.schema import UNLOGGED, expected_layout
+
+_JSON = json.JSONEncoder(default=lambda data: [data.hex()], separators=(",", ":"))
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ def _logged_tables() -> dict[str, tuple[str, ...]]:
 def _pack(table: str, *values: Any) -> str:
     row = zip(expected_layout()[table], values, strict=True)
     filled = {name: value for name, value in row if value is not None}
-    return json.dumps(filled, default=lambda data: [data.hex()], separators=(",", ":"))
+    return _JSON.encode(filled)
 
 
 def record(db: sqlite3.Connection, change: int | None) -> None:
@@ -63,28 +66,32 @@ def _watch(db: sqlite3.Connection) -> None:
             )
 
 
+def _unpack(table: str, row_id: int, before: str) -> Row:
+    row = json.loads(before)
+    kept = {name: row[name] for name in expected_layout()[table] if name in row}
+    values = {name: bytes.fromhex(v[0]) if isinstance(v, list) else v for name, v in kept.items()}
+    return {"rowid": row_id, **values}
+
+
 def reverse(db: sqlite3.Connection, change: int) -> None:
     """Put back the rows that a change touched. Its log becomes the way to reverse that again."""
-    steps = db.execute(
-        "SELECT table_name, row_id, before FROM changed_rows WHERE change = ? ORDER BY id DESC",
-        (change,),
-    ).fetchall()
-    db.execute("DELETE FROM changed_rows WHERE change = ?", (change,))
+    (last,) = db.execute("SELECT max(id) FROM changed_rows").fetchone()
+    log = "FROM changed_rows WHERE change = ? AND id <= ?"
+    tables = [name for (name,) in db.execute(f"SELECT DISTINCT table_name {log}", (change, last))]
     record(db, change)
-    tables = _logged_tables()
-    for table, row_id, before in steps:
-        try:
-            known = tables[table]
-            row = {} if before is None else json.loads(before)
-            kept = {name: row[name] for name in known if name in row}
-            values = [bytes.fromhex(v[0]) if isinstance(v, list) else v for v in kept.values()]
-            db.execute(f'DELETE FROM "{table}" WHERE rowid = ?', (row_id,))
-            if before is not None:
-                names, marks = "".join(f', "{name}"' for name in kept), ", ?" * len(kept)
-                insert = f'INSERT INTO "{table}" (rowid{names}) VALUES (?{marks})'
-                db.execute(insert, (row_id, *values))
-        except (LookupError, TypeError, ValueError, sqlite3.IntegrityError) as error:
-            raise sqlite3.DatabaseError("the history is malformed") from error
+    try:
+        for table in tables:
+            if table not in _logged_tables():
+                raise KeyError(table)
+            own, values = f"{log} AND table_name = ?", (change, last, table)
+            db.execute(f'DELETE FROM "{table}" WHERE rowid IN (SELECT row_id {own})', values)
+            # Of a row that was touched several times, the first entry counts.
+            firsts = db.execute(f"SELECT row_id, before, min(id) {own} GROUP BY row_id", values)
+            rows = (_unpack(table, *first[:2]) for first in firsts if first[1] is not None)
+            insert_all(db, table, rows)
+    except (LookupError, TypeError, ValueError, sqlite3.IntegrityError) as error:
+        raise sqlite3.DatabaseError("the history is malformed") from error
+    db.execute(f"DELETE {log}", (change, last))
     db.execute("UPDATE changes SET undone = NOT undone WHERE id = ?", (change,))
     _revise(db, change)
 

@@ -24,6 +24,7 @@ from tdcore.imaging.decode import decode_image, encode_compactly
 from tdcore.imaging.ink import INK_VERSION, SIDE, NormalisedCrop, normalise_crop
 from tdcore.project.rows import Row, insert
 
+_EFFORT = 5  # of compression: less is no quicker on a kilobyte
 _PREVIEW_SIDE, _PREVIEW_QUALITY = 56, 60
 _START, _FRAME, _SCAN = b"\xff\xd8", b"\xff\xc0", b"\xff\xda"  # markers in a JPEG
 
@@ -79,7 +80,7 @@ def packed_form(form: NormalisedCrop, compact: bool) -> Row:
         "aspect": float(form.aspect),
         "ground_tone": float(form.ground_tone),
         "ink_tone": float(form.ink_tone),
-        "form": zlibng_encode(image.tobytes(), 2),
+        "form": zlibng_encode(image.tobytes(), _EFFORT),
     }
 
 
@@ -140,7 +141,9 @@ def cut_pictures(cuts: Sequence[Cut], forms: Sequence[NormalisedCrop]) -> list[P
     """Letters that are kept as masks, if they have them."""
     # One kind of work at a time: taken letter by letter, it is half as fast.
     previews = [_preview(cut.crop) for cut in cuts]
-    masks = [None if cut.mask is None else zlibng_encode(cut.mask.tobytes(), 3) for cut in cuts]
+    masks = [
+        None if cut.mask is None else zlibng_encode(cut.mask.tobytes(), _EFFORT) for cut in cuts
+    ]
     rows = [packed_form(form, compact=True) for form in forms]
     return [
         Picture(

@@ -18,7 +18,7 @@ _JSON = json.JSONEncoder(default=vars, separators=(",", ":"))
 
 
 def _columns(table: str, names: Collection[str]) -> Collection[str]:
-    if unknown := set(names).difference(expected_layout()[table]):
+    if unknown := set(names).difference(expected_layout()[table], ["rowid"]):
         raise KeyError(f"The table {table} has no column {min(unknown)!r}.")
     return names
 

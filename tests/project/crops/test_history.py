@@ -58,3 +58,19 @@ def test_undo_does_not_take_back_another_tabs_change(project):
     corrections.exclude(Project(project.path), ["b.png"])
     with pytest.raises(InputError, match="another tab"):
         project.undo(seen)
+
+
+def test_rows_that_one_change_touched_many_times_come_back_as_they_were(project):
+    before = state(project)
+    with project.change("Shuffle") as db:
+        for old, new in (("b.png", "spare"), ("a/1.png", "b.png"), ("spare", "a/1.png")):
+            db.execute("UPDATE letters SET file = ? WHERE file = ?", (new, old))
+        db.execute("UPDATE letters SET id = id + 10, status = 'excluded' WHERE id < 3")
+        db.execute("UPDATE letters SET id = 1 WHERE id = 3")
+        db.execute("DELETE FROM letters WHERE id = 12")
+    after = state(project)
+    for _ in range(2):
+        project.undo()
+        assert state(project) == before
+        project.redo()
+        assert state(project) == after != before
