@@ -182,9 +182,6 @@ def speed() -> Iterator[Row]:
     yield "The same, as a multiple of decoding alone", f"{cutting / (decoded - start):.1f}"
     _, seconds = timed(lambda: sum(len(result.cuts) for result in harvest(pages)))
     yield "Letters a second, cutting on every core", f"{letters / seconds:,.0f}"
-    with TemporaryDirectory() as scratch:
-        run = timed_command("harvest", source, "-o", Path(scratch) / "codex.tdproject")
-    yield "Letters a second, command to project file", f"{letters / run.seconds:,.0f}"
 
 
 def memory() -> Iterator[Row]:
