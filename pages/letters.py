@@ -33,6 +33,7 @@ class State:
     document: str | None = depends_on("corpus")
     queue: str | None = depends_on("corpus")
     split: str | None = depends_on("corpus", "part", "layer")
+    page: int = depends_on("view", "part", "layer", "sheet", "status", "queue", default=1)
 
 
 View(State)

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pages.parts.letters import importing
+from pages.parts.letters.editing import PER_PAGE
 from tdcore.corpus.datasets import load_dataset
 from tdcore.corpus.io.files import list_files
 from tdcore.corpus.io.reader import read_corpus
@@ -69,10 +70,12 @@ def test_a_data_set_shows_with_no_click_and_a_link_opens_the_same_sheet(app, pag
     page.locator(".tile").first.focus()
     page.keyboard.press("Enter")
     expect(page.get_by_text("A data set cannot be changed")).to_be_visible()
+    page.get_by_role("button", name="Next page").click()
+    second = f"{PER_PAGE + 1} to {2 * PER_PAGE} of {sum(teaching.labels == min(teaching.labels))}"
+    expect(page.get_by_text(second)).to_be_visible()
+    settle(page)
     other = app.open(new_page(), page.url.removeprefix(app.url))
-    expect(
-        other.get_by_text(f"of {np.sum(teaching.labels == min(teaching.labels))}")
-    ).to_be_visible()
+    expect(other.get_by_text(second)).to_be_visible()
 
 
 def test_import_with_a_preview_then_correct_undo_and_reload(app, page, crops):

@@ -80,6 +80,7 @@ def draw(letters: Letters) -> None:
         "both",
         size=SIZE,
         per_page=PER_PAGE,
+        view=state.current(),
     )
     with bar:
         edit_bar(letters, chosen, queue.loc[chosen, "suggestion"].tolist())

@@ -113,6 +113,7 @@ def _sheet(letters: Letters, by: str, group: str, rows: Ints) -> None:
         "both",
         size=SIZE,
         per_page=PER_PAGE,
+        view=state.current(),
     )
     with bar:
         edit_bar(letters, chosen)

@@ -10,7 +10,9 @@ import numpy as np
 import streamlit as st
 from numpy.typing import ArrayLike
 
+from pages.parts.runtime.state import View
 from pages.parts.widgets.components import component
+from pages.parts.widgets.paging import paged
 from tdcore.arrays import Pixels
 from tdcore.corpus.letters import Corpus
 from tdcore.figures.origins import Origin
@@ -52,17 +54,23 @@ def letter_sheet(
     chosen: Iterable[int] = (),
     size: int = 64,
     per_page: int = 48,
+    view: View[Any] | None = None,
 ) -> list[int]:
     """Show these rows of a corpus, a page at a time, and return the rows chosen on any page.
 
     There is one caption for each of `rows`; by default, the label. `chosen` is the rows to begin
-    with; the choice goes back to it whenever the corpus or the rows change.
+    with; the choice goes back to it whenever the corpus or the rows change. A page's main sheet
+    is given the `view`, whose field `page` then puts its place in the address.
     """
     listed: list[int] = np.asarray(rows, dtype=int).tolist()
     token = _digest([corpus.digest, listed])
     with st.container(gap="xsmall"):
         above = st.container()
-        first = per_page * (_page(len(listed), per_page, f"{key}:page:{corpus.name}") - 1)
+        if view:
+            view.settle("page", min(view.state.page, max(1, -(-len(listed) // per_page))))
+            first = paged(view, len(listed), per_page).start
+        else:
+            first = per_page * (_page(len(listed), per_page, f"{key}:page:{corpus.name}") - 1)
         items = [
             _letter(corpus, row, None if captions is None else str(captions[place]), show, size)
             for place, row in enumerate(listed[first : first + per_page], first)

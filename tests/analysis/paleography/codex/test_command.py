@@ -29,6 +29,18 @@ def test_known_pages_name_the_hands_of_a_project_and_the_report_keeps_names_as_t
     assert "<b>" not in html
 
 
+def test_glosses_are_divided_apart_from_the_main_text(project, capsys):
+    of_b = "SELECT id FROM pages WHERE name IN ('2v.jpg', '3r.jpg')"
+    with project.change("Make glosses of the second scribe's whole pages") as db:
+        for table in ("lines", "letters"):
+            db.execute(f"UPDATE {table} SET layer = 'gloss' WHERE page IN ({of_b})")
+    for layer in ("main", "gloss"):
+        found = hands(capsys, project.path, "--layer", layer)
+        written = {page["page"] for page in found["pages"] if page["lines"]}
+        assert (written & {"2v.jpg", "3r.jpg"}) == (written if layer == "gloss" else set())
+    assert (len(written), found["hands"]) == (2, ["Hand 1"])
+
+
 @pytest.mark.parametrize("options", [[], ["--no-reader"]])
 def test_bare_photographs_are_divided_in_folio_order(codex_folder, tmp_path, capsys, options):
     for source, name in (("1v", "f9v"), ("2r", "f10r"), ("2v", "f10v"), ("3v", "f11r")):
