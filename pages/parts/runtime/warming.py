@@ -19,6 +19,7 @@ FOR_THE_OTHERS = (
     *("scipy.ndimage", "scipy.optimize", "scipy.stats", "sklearn.metrics"),
     *("matplotlib.figure", "matplotlib.backends.backend_agg", "plotly.graph_objects", "pyarrow"),
     *("pages.parts.widgets.model_choice", "plotly.io", "pages.parts.identify.views"),
+    *("tdcore.folios.reading", "tdcore.folios.line_images", "tdcore.folios.lines.pairing"),
 )
 
 _threads: list[threading.Thread] = []
