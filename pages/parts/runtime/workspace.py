@@ -52,7 +52,9 @@ class Workspace:
     def project_path(self, name: str) -> Path:
         """The file of the project with this name, which need not exist yet."""
         name = unicodedata.normalize("NFC", name.strip())
-        if not name or _NO_FILE_NAME.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
+        if not name:
+            raise InputError("Give the project a name.")
+        if _NO_FILE_NAME.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
             raise InputError(
                 f"“{name}” cannot name a project. Choose a short name that could be a file's: "
                 'none of < > : " / \\ | ? * and no full stop first.'
