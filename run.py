@@ -42,6 +42,7 @@ def main(arguments: "list[str]") -> int:
     if arguments[:1] == ["test"]:
         install("[test,dask]")
         workers = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
+        workers.append("--no-loadscope-reorder")  # which would leave the longest tests till last
         command, folder = ["pytest", *workers, *arguments[1:]], HERE
         for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
             os.environ.setdefault(threads, "1")  # the workers already fill the cores
