@@ -11,7 +11,7 @@ NO_MOTION = """{
   document.adoptedStyleSheets.push(sheet);
   Element.prototype.animate = function (frames) { return animate.call(this, frames, 0); };
 }"""
-PATIENCE = 60_000
+PATIENCE = 180_000  # as in `settle`: on a crowded computer, training or a report takes a minute
 expect.set_options(timeout=PATIENCE)
 
 
