@@ -96,12 +96,12 @@ def hand_ranges(project: Project, document: str) -> list[HandRange]:
 
 
 def _cited_at_ends(project: Project, document: str, span: HandRange) -> list[list[int]]:
-    """The `cited_lines` of a range's first and last pages. A page of imported crops has none."""
+    """The `cited_lines` of a range's first and last pages, where it ends within a photograph."""
     query = "SELECT id FROM pages WHERE document = ? AND name = ?"
     with project.reading() as db:
         number = known_document(db, document)["id"]
-        ends = (span.first_page, span.last_page)
-        pages = [db.execute(query, (number, name)).fetchone() for name in ends]
+        ends = (span.first_page, span.first_line), (span.last_page, span.last_line)
+        pages = [line and db.execute(query, (number, name)).fetchone() for name, line in ends]
         return [cited_lines(read_lines(db, *page)) if page else [] for page in pages]
 
 

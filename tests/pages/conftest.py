@@ -3,7 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.serving import SCREEN, find_browser, launch_browser, serve
 
-UNOPTIMISED = "--js-flags=--no-maglev --no-opt"  # a test's page closes before that would pay
+UNOPTIMISED = "--js-flags=--no-maglev --no-opt"  # a test is over before that would pay
 # A click can miss a control that is still sliding into place, and axe would judge a fading colour.
 NO_MOTION = """{
   const sheet = new CSSStyleSheet(), animate = Element.prototype.animate;
