@@ -142,6 +142,7 @@ def _add_range(project: Project, name: str, cited: HandRange) -> None:
 def _hands(project: Project, name: str, pages: pd.DataFrame) -> None:
     ranges = hand_ranges(project, name)
     st.markdown("A hand may cover a range, such as 22r line 5 to 28r. The rest is the document's.")
+    st.caption("Count the lines without glosses and folio numbers.")
     with st.form(f"add range:{name}:{len(pages)}", border=False):
         hand, ends = st.text_input("Hand of the range"), []
         for word, index in (("From", 0), ("To", len(pages) - 1)):
